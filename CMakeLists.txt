@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.25)
+project(halotone VERSION 1.0.0 DESCRIPTION "Real-time GPU video filter viewer" LANGUAGES C CXX)
+
+option(HALOTONE_CUDA "Build the CUDA backend if the CUDA Toolkit is found" ON)
+option(HALOTONE_TESTS "Build the tests" OFF)
+option(HALOTONE_WERROR "Treat warnings as errors" OFF)
+set(HALOTONE_SANITIZE "" CACHE STRING "A list for -fsanitize, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/scripts/cmake)
+
+include(GNUInstallDirs)
+include(Toolchain)
+include(Dependencies)
+include(Embed)
+
+add_subdirectory(kernels)
+add_subdirectory(interop)
+add_subdirectory(app)
+#include(Package)
+
+if(HALOTONE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,25 @@
+# Sources are found by pattern, so a new filter's folder needs no line here.
+file(GLOB host_sources CONFIGURE_DEPENDS *.cpp cpu/*.cpp match/*.cpp filters/*/*.cpp)
+add_library(halotone_kernels STATIC ${host_sources})
+target_link_libraries(halotone_kernels PUBLIC opencv::core opencv::imgproc fmt::fmt Threads::Threads)
+
+if(HALOTONE_HAS_CUDA)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp cuda/*.cu match/*.cu filters/*/*.cu bench/gpu_bench.cu)
+  target_sources(halotone_kernels PRIVATE ${cuda_sources})
+  set_source_files_properties(no_cuda.cpp PROPERTIES HEADER_FILE_ONLY ON)
+  target_link_libraries(halotone_kernels PRIVATE CUDA::cudart_static)
+  # Otherwise CMake carries the C++ standard over to CUDA, where 3.25 does not know it.
+  set_target_properties(halotone_kernels PROPERTIES CUDA_STANDARD_REQUIRED OFF)
+
+  find_path(NPP_INCLUDE_DIR npp.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${NPP_ROOT}/include)
+  set(npp_libraries "")
+  foreach(part nppif nppicc nppidei nppim nppc)
+    find_library(NPP_${part}_LIBRARY ${part} HINTS ${CUDAToolkit_LIBRARY_DIR} ${NPP_ROOT}/lib)
+    list(APPEND npp_libraries ${NPP_${part}_LIBRARY})
+  endforeach()
+  if(NPP_INCLUDE_DIR AND NOT npp_libraries MATCHES NOTFOUND)
+    add_library(halotone_npp STATIC EXCLUDE_FROM_ALL bench/npp_peer.cpp)
+    target_include_directories(halotone_npp SYSTEM PRIVATE ${NPP_INCLUDE_DIR})
+    target_link_libraries(halotone_npp PRIVATE halotone_kernels CUDA::cudart_static ${npp_libraries})
+  endif()
+endif()

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "kernels/plan.hpp"
+
+namespace halotone {
+
+/// Microseconds: the median of several batches, and the fastest and slowest of them.
+struct Spread {
+  double median = 0;
+  double low = 0;
+  double high = 0;
+};
+
+inline Spread spread_of(std::vector<double> times) {
+  std::ranges::sort(times);
+  return {times[times.size() / 2], times.front(), times.back()};
+}
+
+/// What CUDA says of a kernel as it was launched. No profiler is involved.
+struct KernelFacts {
+  int registers = 0;
+  int shared_bytes = 0;
+  double occupancy = 0;  ///< The share of a multiprocessor's warps that it can keep resident.
+};
+
+struct Measurement {
+  bool exact = false;  ///< Its output was compared with the expected picture, and was equal.
+  Spread time;
+  KernelFacts facts;  ///< Of the last kernel launched.
+};
+
+/// Times work on one picture. Launches rotate over enough copies of it that L2 cannot hold them, which is
+/// how frames of a video arrive.
+class GpuBench {
+ public:
+  /// Queues work from a device picture into another, on a cudaStream_t.
+  using Work = std::function<void(ImageView in, ImageView out, void* stream)>;
+
+  virtual ~GpuBench() = default;
+
+  /// Checks the passes against `expected`, then times them.
+  virtual Measurement measure(std::span<const Pass> passes, ImageView expected) = 0;
+
+  /// The floor: a kernel that only reads the picture and writes one of that layout.
+  virtual Spread floor(Layout output) = 0;
+
+  virtual Spread time(const Work& work, Layout output) = 0;
+
+  /// A plain copy of the picture from pinned memory.
+  virtual Spread upload() = 0;
+};
+
+std::unique_ptr<GpuBench> make_gpu_bench(const Gpu& gpu, ImageView input);
+
+/// Another library's nearest equivalents, timed beside halotone's kernels.
+class Peer {
+ public:
+  virtual ~Peer() = default;
+  [[nodiscard]] virtual std::string name() const = 0;
+
+  /// The fastest of its ways to run `chain` on the bench's picture, if it has any.
+  virtual std::optional<Spread> time(const Chain& chain, const Gpu& gpu, GpuBench& bench, Size size) = 0;
+};
+
+/// Defined only in the program that is built where NPP is found.
+std::unique_ptr<Peer> make_npp_peer();
+
+}  // namespace halotone

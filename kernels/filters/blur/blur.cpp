@@ -1,0 +1,131 @@
+#include "kernels/filters/blur/blur.hpp"
+
+#include <opencv2/imgproc.hpp>
+
+#include <algorithm>
+
+#include "kernels/mat.hpp"
+
+namespace halotone {
+namespace {
+
+ImageFunction blur_on_cpu(const Stage& stage) {
+  return [side = 2 * stage.integer("k") + 1, sigma = stage.real("sigma")](ImageView in, ImageView out) {
+    // Without BORDER_ISOLATED, OpenCV may take an inexact path.
+    cv::GaussianBlur(as_mat(in), as_mat(out), {side, side}, sigma, sigma,
+                     cv::BORDER_REFLECT_101 | cv::BORDER_ISOLATED);
+  };
+}
+
+std::optional<PixelOps> nothing_to_blur(const Stage& stage, Layout /*input*/) {
+  return blur_weights(stage).reach == 0 ? std::optional(PixelOps()) : std::nullopt;
+}
+
+Footprint untiled(const Launch& launch) {
+  const int reach = blur_weights(*launch.stage).reach;
+  return {
+      .tile = {launch.block.width, launch.block.height}, .halo = {reach, reach}, .work = 100.0 * (reach + 1)};
+}
+
+/// One tile serves for the row pass, at four bytes a pixel, and then for the column pass, at eight.
+template <bool kWithHalo>
+Footprint tiled(const Launch& launch) {
+  Footprint footprint = untiled(launch);
+  const auto [width, height] = footprint.tile;
+  const int both_sides = kWithHalo ? 2 * footprint.halo.width : 0;
+  footprint.shared_bytes = std::max(4 * (width + both_sides) * height, 8 * width * (height + both_sides));
+  return footprint;
+}
+
+Footprint packed(const Launch& launch) {
+  const PackedTileShape shape = packed_tile_shape(launch);
+  const double outputs = 16.0 * shape.columns * shape.rows;
+  const double per_channel = 30.0 * shape.plane_words() + 2.0 * shape.sum_words() * (2 * shape.halo + 1);
+  return {.tile = {4 * shape.columns, 4 * shape.rows},
+          .halo = {4 * shape.halo, 4 * shape.halo},
+          .shared_bytes = shape.bytes(),
+          .work = bytes_per_pixel(launch.input.format) * (per_channel / outputs + 5 * shape.halo)};
+}
+
+Footprint tensor(const Launch& launch) {
+  const TensorShape shape = tensor_shape(blur_weights(*launch.stage).reach);
+  const int channels = bytes_per_pixel(launch.input.format);
+  // Long strips waste least on their halo, so there are only as many as the card can run at once.
+  const int resident = launch.gpu.multiprocessors * tensor_blocks_per_multiprocessor(shape.window, channels);
+  const int segments = std::max(1, resident / divide_up(launch.input.size.width, TensorShape::kStripWidth));
+  return {.tile = {TensorShape::kStripWidth,
+                   round_up(divide_up(launch.input.size.height, segments), TensorShape::kStepRows)},
+          .halo = {shape.halo(), shape.halo()},
+          .shared_bytes = shape.bytes(channels)};
+}
+
+std::string tensor_objection(const Launch& launch) {
+  if (launch.gpu.architecture < 80) return "it needs sm_80 or later";
+  return launch.block.threads() == TensorShape::kWarps * kWarp ? ""
+                                                               : "it needs a block of exactly 256 threads";
+}
+
+}  // namespace
+
+BlurWeights blur_weights(const Stage& stage) {
+  const int k = stage.integer("k");
+  const cv::Mat exact = cv::getGaussianKernel(2 * k + 1, stage.real("sigma"), CV_64F);
+  BlurWeights weights;
+  weights.by_distance[0] = 256;
+  double carried = 0;
+  for (int distance = k; distance > 0; --distance) {
+    const double wanted = exact.at<double>(k - distance) * 256 + carried;
+    const int weight = cvRound(wanted);
+    carried = wanted - weight;
+    weights.by_distance[distance] = weight;
+    weights.by_distance[0] -= 2 * weight;
+    if (weight != 0) weights.reach = std::max(weights.reach, distance);
+  }
+  return weights;
+}
+
+PackedTileShape packed_tile_shape(const Launch& launch) {
+  PackedTileShape shape{launch.block.width, launch.block.height,
+                        divide_up(blur_weights(*launch.stage).reach, 4),
+                        bytes_per_pixel(launch.input.format)};
+  if (shape.bytes() > launch.gpu.max_shared_bytes) shape.planes = 1;
+  // A smaller tile leaves some threads with only loading to do, but lets every block shape run at every k.
+  while (shape.bytes() > launch.gpu.max_shared_bytes && shape.columns * shape.rows > 1) {
+    int& longer = shape.columns > shape.rows ? shape.columns : shape.rows;
+    longer = divide_up(longer, 2);
+  }
+  return shape;
+}
+
+TensorShape tensor_shape(int reach) {
+  return {*std::ranges::find_if(kTensorWindows,
+                                [reach](int window) { return TensorShape{window}.halo() >= reach; })};
+}
+
+Filter blur_filter() {
+  return {.name = "blur",
+          .help = "Softens the picture with a Gaussian.",
+          .formula =
+              "`cv::GaussianBlur` on 8-bit data, of size `2k + 1`, with a reflect-101 border: "
+              "`(sum of wy * wx * pixel + 32768) >> 16`. The weights are `cv::getGaussianKernel` times 256, "
+              "rounded "
+              "from the outside in with the error carried along. The centre takes what is left of 256.",
+          .params = {{"k", "The radius, in pixels.", Param::Kind::Integer, "3", 0, kMaxBlurRadius},
+                     {"sigma", "The Gaussian's width. 0 derives it from k.", Param::Kind::Real, "0", 0, 100}},
+          .variants = {{"global", "Rows, then columns, with every tap from global memory.", untiled},
+                       {"partial-tile", "The block's own pixels in shared memory, and a branch for the rest.",
+                        tiled<false>},
+                       {"halo-tile", "Tile and halo loaded once, then no branch.", tiled<true>},
+                       {"packed",
+                        "Both passes in one kernel, four taps an instruction, 16 pixels a thread.",
+                        packed,
+                        nullptr,
+                        true,
+                        {16, 16}},
+                       {"tensor", "Two banded matrix products on the tensor cores, streaming down a strip.",
+                        tensor, tensor_objection, true}},
+          .pixel_ops = nothing_to_blur,
+          .prepare_cpu = blur_on_cpu};
+}
+
+}  // namespace halotone

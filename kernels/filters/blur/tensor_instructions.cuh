@@ -1,0 +1,80 @@
+#pragma once
+
+// The sm_80 instructions that the tensor blur is made of. For older cards they compile to nothing, and the
+// planner never picks that variant.
+
+#include "kernels/cuda/quad.cuh"
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#define HALOTONE_SM80_ASM(...) asm volatile(__VA_ARGS__)
+#else
+#define HALOTONE_SM80_ASM(...)
+#pragma nv_diag_suppress declared_but_not_referenced, used_before_set
+#endif
+
+namespace halotone::cuda {
+
+/// Sums of a 16x8 product. With g = lane / 4 and t = lane % 4, a thread holds columns 2t and 2t + 1 of row g,
+/// then of row g + 8.
+struct Sums {
+  Word value[4];
+};
+
+/// A 16x16 piece of A: columns 4t to 4t + 3 of rows g and g + 8. A 16x8 piece of B is one word: rows 4t to
+/// 4t + 3 of column g.
+using BandPiece = uint2;
+
+/// sums += A * B over `kPieces` pieces of unsigned bytes, two an instruction.
+template <int kPieces>
+__device__ void multiply_add(Sums& sums, const BandPiece (&a)[kPieces], const Word (&b)[kPieces]) {
+  Word* c = sums.value;
+#pragma unroll
+  for (int i = 0; i + 1 < kPieces; i += 2) {
+    HALOTONE_SM80_ASM("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0,%1,%2,%3},{%4,%5,%6,%7},{%8,%9},{%0,%1,%2,%3};"
+                      : "+r"(c[0]), "+r"(c[1]), "+r"(c[2]), "+r"(c[3])
+                      : "r"(a[i].x), "r"(a[i].y), "r"(a[i + 1].x), "r"(a[i + 1].y), "r"(b[i]), "r"(b[i + 1]));
+  }
+  if (kPieces % 2 == 1) {
+    HALOTONE_SM80_ASM(
+        "mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32 {%0,%1,%2,%3},{%4,%5},{%6},{%0,%1,%2,%3};" : "+r"(
+            c[0]),
+        "+r"(c[1]), "+r"(c[2]), "+r"(c[3]) : "r"(a[kPieces - 1].x), "r"(a[kPieces - 1].y),
+        "r"(b[kPieces - 1]));
+  }
+}
+
+/// An address in shared memory, as PTX wants it.
+__device__ inline Word shared_address(const void* pointer) {
+  return static_cast<Word>(__cvta_generic_to_shared(pointer));
+}
+
+/// Loads 16 rows of `kPieces` 16-byte pieces as B operands: rows 0 to 7 into `upper`, 8 to 15 into `lower`.
+/// Lane n passes the address of piece n / 16 of row n % 16.
+template <int kPieces>
+__device__ void load_pieces(Word address, Word (&upper)[kPieces], Word (&lower)[kPieces]) {
+#pragma unroll
+  for (int i = 0; i + 1 < kPieces; i += 2) {
+    HALOTONE_SM80_ASM("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3},[%4];" : "=r"(upper[i]),
+                      "=r"(lower[i]), "=r"(upper[i + 1]),
+                      "=r"(lower[i + 1]) : "r"(address + 16 * i) : "memory");
+  }
+  if (kPieces % 2 == 1) {
+    HALOTONE_SM80_ASM("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0,%1},[%2];" : "=r"(upper[kPieces - 1]),
+                      "=r"(lower[kPieces - 1]) : "r"(address + 16 * (kPieces - 1)) : "memory");
+  }
+}
+
+/// Starts copying 16 bytes from global to shared memory, through no register.
+__device__ inline void start_copy(Word to, const void* from) {
+  HALOTONE_SM80_ASM("cp.async.cg.shared.global [%0],[%1],16;" ::"r"(to), "l"(from) : "memory");
+}
+
+__device__ inline void end_copy_group() { HALOTONE_SM80_ASM("cp.async.commit_group;" :: : "memory"); }
+
+/// Waits until at most `kPending` of this thread's groups are unfinished.
+template <int kPending>
+__device__ void await_copy_groups() {
+  HALOTONE_SM80_ASM("cp.async.wait_group %0;" ::"n"(kPending) : "memory");
+}
+
+}  // namespace halotone::cuda

@@ -1,0 +1,85 @@
+#include "kernels/filters/morphology/morphology.hpp"
+
+#include <opencv2/imgproc.hpp>
+
+#include <map>
+
+#include "kernels/mat.hpp"
+
+namespace halotone {
+namespace {
+
+ImageFunction morphology_on_cpu(const Stage& stage) {
+  static const std::map<std::string, int> kCodes = {{"erode", cv::MORPH_ERODE},
+                                                    {"dilate", cv::MORPH_DILATE},
+                                                    {"open", cv::MORPH_OPEN},
+                                                    {"close", cv::MORPH_CLOSE}};
+  const int side = 2 * stage.integer("radius") + 1;
+  return [code = kCodes.at(stage.choice("op")), square = cv::Mat(side, side, CV_8U, 1)](
+             ImageView in, ImageView out) { cv::morphologyEx(as_mat(in), as_mat(out), code, square); };
+}
+
+Footprint direct(const Launch& launch) {
+  const int radius = launch.stage->integer("radius");
+  return {.tile = {launch.block.width, launch.block.height},
+          .halo = {radius, radius},
+          .work = 100.0 * (radius + 1)};
+}
+
+/// One tile serves for the row pass and then for the column pass.
+Footprint tiled(const Launch& launch) {
+  Footprint footprint = direct(launch);
+  const auto [width, height] = footprint.tile;
+  const int both_sides = 2 * footprint.halo.width;
+  footprint.shared_bytes = 4 * std::max((width + both_sides) * height, width * (height + both_sides));
+  return footprint;
+}
+
+template <bool kPadded>
+Footprint transposed(const Launch& launch) {
+  Footprint footprint = tiled(launch);
+  const int pitch = column_pitch(footprint.tile.height + 2 * footprint.halo.height, kPadded);
+  footprint.shared_bytes = std::max(footprint.shared_bytes, 4 * pitch * footprint.tile.width);
+  return footprint;
+}
+
+Footprint vectorized(const Launch& launch) {
+  const int radius = launch.stage->integer("radius");
+  const int words = launch.block.width + 2 * morphology_halo_words(radius);
+  const int rows = kMorphologyRows * launch.block.height;
+  return {.tile = {4 * launch.block.width, rows},
+          .halo = {radius, radius},
+          .shared_bytes = 4 * words * rows * bytes_per_pixel(launch.input.format),
+          .work = 10.0 * (radius + 2) * words / launch.block.width};
+}
+
+}  // namespace
+
+Filter morphology_filter() {
+  return {
+      .name = "morphology",
+      .help = "Grows dark or light areas, or removes specks.",
+      .formula =
+          "OpenCV's erode, dilate, open and close on each channel, with a square of side `2 * radius + 1`. "
+          "Pixels outside the picture are ignored.",
+      .params =
+          {{.key = "op",
+            .help =
+                "erode grows the dark and dilate the light. open removes light specks, and close dark ones.",
+            .kind = Param::Kind::Choice,
+            .initial = "erode",
+            .choices = {"erode", "dilate", "open", "close"}},
+           {"radius", "How far it reaches, in pixels.", Param::Kind::Integer, "1", 0, 16}},
+      .variants = {{"registers", "Rows, then columns, with every neighbour from global memory.", direct},
+                   {"shared-planar", "From a tile in which a pixel's bytes are a plane apart.", tiled},
+                   {"shared-packed", "From a tile in which a pixel's four bytes are adjacent.", tiled},
+                   {"colliding-pitch", "The column pass reads a tile whose columns all start in one bank.",
+                    transposed<false>},
+                   {"padded-pitch", "The same tile one word wider, so that columns start in different banks.",
+                    transposed<true>},
+                   {"vectorized", "Both passes in one kernel, 16 pixels a thread, two bytes an instruction.",
+                    vectorized}},
+      .prepare_cpu = morphology_on_cpu};
+}
+
+}  // namespace halotone

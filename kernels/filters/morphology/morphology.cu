@@ -1,0 +1,240 @@
+// The second half of the banks lesson. Unlike a threshold, this reads each pixel 2 * radius + 1 times, so a
+// tile has something to save.
+//
+// Every kernel erodes. Dilating is eroding the negative, so `flip` is all ones for that. Repeating the border
+// is the same as ignoring what lies outside, since a minimum does not mind repeats.
+
+#include <array>
+
+#include "kernels/cuda/passes.hpp"
+#include "kernels/cuda/pixel_tile.cuh"
+#include "kernels/cuda/quad.cuh"
+#include "kernels/filters/morphology/morphology.hpp"
+
+namespace halotone::cuda {
+namespace {
+
+struct Erosion {
+  int radius;
+  Word flip;
+
+  [[nodiscard]] __device__ Color read(const ImageView& image, int x, int y) const {
+    return image.get(clamped(x, 0, image.width - 1), clamped(y, 0, image.height - 1)) ^ flip;
+  }
+
+  /// Writes the least of `pixel_at(0)` to `pixel_at(2 * radius)` at this thread's place.
+  template <class PixelAt>
+  __device__ void write(const ImageView& image, const PixelAt& pixel_at) const {
+    if (!image.contains(grid_x(), grid_y())) return;
+    Color least = pixel_at(0);
+    for (int tap = 1; tap <= 2 * radius; ++tap) least = __vminu4(least, pixel_at(tap));
+    image.set(grid_x(), grid_y(), least ^ flip);
+  }
+};
+
+/// No tile. The cache catches most of the repeats, but each is still three loads and their addresses.
+template <bool kDown>
+__global__ void HALOTONE_ANY_BLOCK erode_registers(ImageView in, ImageView out, Erosion erosion) {
+  erosion.write(out, [&](int tap) {
+    const int offset = tap - erosion.radius;
+    return erosion.read(in, grid_x() + (kDown ? 0 : offset), grid_y() + (kDown ? offset : 0));
+  });
+}
+
+/// Loads the block's pixels and their halo once. `place_of(x, y)` lays the tile out.
+template <bool kDown, class Tile, class PlaceOf>
+__device__ void erode_from_tile(ImageView in, ImageView out, Erosion erosion, const Tile& tile,
+                                const PlaceOf& place_of) {
+  const int2 halo{kDown ? 0 : erosion.radius, kDown ? erosion.radius : 0};
+  const int2 own = thread_place();
+  const int2 size = block_size();
+  for (int y = own.y; y < size.y + 2 * halo.y; y += size.y) {
+    for (int x = own.x; x < size.x + 2 * halo.x; x += size.x) {
+      tile.put(place_of(x, y),
+               erosion.read(in, grid_x() - own.x + x - halo.x, grid_y() - own.y + y - halo.y));
+    }
+  }
+  __syncthreads();
+  erosion.write(out, [&](int tap) {
+    return tile.get(kDown ? place_of(own.x, own.y + tap) : place_of(own.x + tap, own.y));
+  });
+}
+
+/// A tile in rows, packed or planar. A warp reads adjacent places, so neither has a bank conflict.
+template <bool kDown, class Tile>
+__global__ void HALOTONE_ANY_BLOCK erode_shared(ImageView in, ImageView out, Erosion erosion) {
+  const int width = block_size().x + (kDown ? 0 : 2 * erosion.radius);
+  const int height = block_size().y + (kDown ? 2 * erosion.radius : 0);
+  erode_from_tile<kDown>(in, out, erosion, Tile(width * height),
+                         [width](int x, int y) { return y * width + x; });
+}
+
+/// The column pass with each column stored as a run, so that a thread's taps are adjacent. Now a warp's
+/// threads are a pitch apart. If that is a multiple of 32 words they all want one bank, and take turns: the
+/// real conflict. One word of padding gives each a bank of its own.
+template <bool kPadded>
+__global__ void HALOTONE_ANY_BLOCK erode_transposed(ImageView in, ImageView out, Erosion erosion) {
+  const int pitch = column_pitch(block_size().y + 2 * erosion.radius, kPadded);
+  erode_from_tile<true>(in, out, erosion, PackedTile(0), [pitch](int x, int y) { return x * pitch + y; });
+}
+
+/// Four running minima of bytes. There is no instruction for that, but there is for two 16-bit halves, and
+/// the high byte of the lesser half is the lesser high byte.
+struct LeastBytes {
+  Word odd = ~0U;
+  Word even = ~0U;
+
+  __device__ void add(Word bytes) {
+    odd = __vminu2(odd, bytes);
+    even = __vminu2(even, bytes << 8);
+  }
+  [[nodiscard]] __device__ Word bytes() const { return __byte_perm(even, odd, 0x7351); }
+};
+
+/// The column minima of one quad, for kMorphologyRows rows from `top`. Their windows overlap, so each row
+/// is loaded once and the shared middle is reduced once.
+template <int kChannels>
+__device__ void erode_columns(const ImageView& in, int x, int top, Erosion erosion,
+                              PlanarQuad (&result)[kMorphologyRows]) {
+  LeastBytes least[kMorphologyRows][kChannels];
+  const auto load = [&](int offset) {
+    const RawQuad raw = load_raw(in, x, clamped(top + offset - erosion.radius, 0, in.height - 1));
+    return PlanarQuad{{raw.a ^ erosion.flip, raw.b ^ erosion.flip, raw.c ^ erosion.flip}};
+  };
+  const auto add = [&](int row, const PlanarQuad& words) {
+#pragma unroll
+    for (int word = 0; word < kChannels; ++word) least[row][word].add(words.plane[word]);
+  };
+  const int last = 2 * erosion.radius;
+  for (int offset = kMorphologyRows - 1; offset <= last; ++offset) add(0, load(offset));
+#pragma unroll
+  for (int row = 1; row < kMorphologyRows; ++row) {
+#pragma unroll
+    for (int word = 0; word < kChannels; ++word) least[row][word] = least[0][word];
+  }
+#pragma unroll
+  for (int edge = 0; edge < kMorphologyRows - 1; ++edge) {
+    const PlanarQuad above = load(edge);
+    const PlanarQuad below = load(last + edge + 1);
+#pragma unroll
+    for (int row = 0; row < kMorphologyRows; ++row) {
+      if (row <= edge && edge <= row + last) add(row, above);
+      if (row > edge && row <= last + edge + 1) add(row, below);
+    }
+  }
+#pragma unroll
+  for (int row = 0; row < kMorphologyRows; ++row) {
+    const auto bytes = [&](int word) { return least[row][word % kChannels].bytes(); };
+    result[row] = kChannels == 1 ? PlanarQuad{{bytes(0)}} : deinterleave({bytes(0), bytes(1), bytes(2)});
+  }
+}
+
+/// The row minima of the four bytes at `centre`, in each of a quad's planes. A window's odd bytes serve
+/// pixels 1 and 3, and those of the window one byte earlier serve pixels 0 and 2, so all but two windows are
+/// shared.
+template <int kChannels>
+__device__ Quad erode_row(const Word* centre, int plane_words, int radius) {
+  const auto window = [&](int channel, int offset) {
+    const Word* words = centre + channel * plane_words + (offset >> 2);
+    return __funnelshift_r(words[0], words[1], 8 * offset);
+  };
+  Word middle[3] = {~0U, ~0U, ~0U};
+  for (int offset = -radius; offset < radius; ++offset) {
+#pragma unroll
+    for (int channel = 0; channel < kChannels; ++channel)
+      middle[channel] = __vminu2(middle[channel], window(channel, offset));
+  }
+  Quad quad{};
+#pragma unroll
+  for (int channel = 0; channel < kChannels; ++channel) {
+    const Word even = __vminu2(middle[channel], window(channel, -radius - 1));
+    const Word odd = __vminu2(middle[channel], window(channel, radius));
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      const Word from = i % 2 == 0 ? even : odd;
+      quad.pixel[i] = kChannels == 1 ? __byte_perm(from, 0, 0x1111 * (i | 1))
+                                     : with_byte(quad.pixel[i], channel, from, i | 1);
+    }
+  }
+  return quad;
+}
+
+/// Tuned: words instead of bytes, and no picture between the passes. Columns go from global memory into
+/// planes in shared memory, and rows from there to the output.
+template <int kChannels>
+__global__ void HALOTONE_ANY_BLOCK erode_vectorized(ImageView in, ImageView out, Erosion erosion) {
+  const int2 size = block_size();
+  const int halo = morphology_halo_words(erosion.radius);
+  const int pitch = size.x + 2 * halo;
+  const int plane_words = pitch * size.y * kMorphologyRows;
+  const int left = 4 * (grid_x() - thread_place().x - halo);
+  const int top = kMorphologyRows * (grid_y() - thread_place().y);
+  Word* planes = shared_memory<Word>();
+  for (int item = thread_rank(); item < pitch * size.y; item += block_threads()) {
+    const int first_row = item / pitch * kMorphologyRows;
+    const int column = item % pitch;
+    const int x = left + 4 * column;
+    PlanarQuad rows[kMorphologyRows];
+    erode_columns<kChannels>(in, clamped(x, 0, (in.width - 1) & ~3), top + first_row, erosion, rows);
+    const Word outside = x < 0 ? ~0U : __funnelshift_lc(0U, ~0U, 8 * clamped(in.width - x, 0, 4));
+#pragma unroll
+    for (int row = 0; row < kMorphologyRows; ++row) {
+#pragma unroll
+      for (int channel = 0; channel < kChannels; ++channel) {
+        planes[channel * plane_words + (first_row + row) * pitch + column] =
+            rows[row].plane[channel] | outside;
+      }
+    }
+  }
+  __syncthreads();
+#pragma unroll
+  for (int i = 0; i < kMorphologyRows; ++i) {
+    const int row = kMorphologyRows * thread_place().y + i;
+    if (!out.contains(4 * grid_x(), top + row)) return;
+    Quad quad =
+        erode_row<kChannels>(planes + row * pitch + halo + thread_place().x, plane_words, erosion.radius);
+    for (Color& pixel : quad.pixel) pixel ^= erosion.flip;
+    store_quad(out, 4 * grid_x(), top + row, quad);
+  }
+}
+
+using Kernel = void (*)(ImageView, ImageView, Erosion);
+
+/// The kernels of one erosion: rows and then columns, or one that does both.
+std::vector<Kernel> kernels_of(const Pass& pass) {
+  using Kernels = std::vector<Kernel>;
+  const Kernel packed_rows = erode_shared<false, PackedTile>;
+  const Kernel tuned = pass.input.format == Format::Gray ? erode_vectorized<1> : erode_vectorized<3>;
+  return kernel_for(pass,
+                    {std::pair{"registers", Kernels{erode_registers<false>, erode_registers<true>}},
+                     {"shared-planar", {erode_shared<false, PlanarTile>, erode_shared<true, PlanarTile>}},
+                     {"shared-packed", {packed_rows, erode_shared<true, PackedTile>}},
+                     {"colliding-pitch", {packed_rows, erode_transposed<false>}},
+                     {"padded-pitch", {packed_rows, erode_transposed<true>}},
+                     {"vectorized", {tuned}}});
+}
+
+}  // namespace
+
+ImageFunction prepare_morphology(const Pass& pass, Workspace& workspace) {
+  const std::string& op = pass.stage().choice("op");
+  std::vector<Word> flips{op == "dilate" || op == "close" ? ~0U : 0U};
+  if (op == "open" || op == "close") flips.push_back(~flips.front());
+  std::vector<ImageFunction> launches;
+  for (const Word flip : flips) {
+    for (const Kernel kernel : kernels_of(pass)) {
+      launches.push_back(
+          single_launch(pass, workspace, kernel, Erosion{pass.stage().integer("radius"), flip}));
+    }
+  }
+  std::array<ImageView, 2> between{};
+  for (std::size_t i = 0; i < between.size() && i + 1 < launches.size(); ++i)
+    between[i] = workspace.image(pass.input);
+  return [=](ImageView in, ImageView out) {
+    for (std::size_t i = 0; i < launches.size(); ++i) {
+      launches[i](i == 0 ? in : between[(i - 1) % 2], i + 1 == launches.size() ? out : between[i % 2]);
+    }
+  };
+}
+
+}  // namespace halotone::cuda

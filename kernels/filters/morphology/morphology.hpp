@@ -1,0 +1,17 @@
+#pragma once
+
+#include "kernels/filter.hpp"
+
+namespace halotone {
+
+/// Rows that a thread of the tuned kernel finishes.
+inline constexpr int kMorphologyRows = 4;
+
+/// The words from one column to the next in the column pass's transposed tile: a multiple of the 32 banks,
+/// or one more.
+HALOTONE_PORTABLE int column_pitch(int rows, bool padded) { return round_up(rows, kWarp) + (padded ? 1 : 0); }
+
+/// The words of halo on each side of the tuned kernel's rows. It looks one byte further than the radius.
+HALOTONE_PORTABLE int morphology_halo_words(int radius) { return radius / 4 + 1; }
+
+}  // namespace halotone

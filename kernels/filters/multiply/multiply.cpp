@@ -1,0 +1,80 @@
+#include "kernels/filters/multiply/multiply.hpp"
+
+#include <opencv2/imgproc.hpp>
+
+#include <algorithm>
+
+#include "kernels/mat.hpp"
+
+namespace halotone {
+namespace {
+
+int vignette_level(int place, int length) {
+  const double offset = (2.0 * place + 1) / length - 1;
+  return cvRound(255 * (1 - 0.625 * offset * offset));
+}
+
+/// Each drawn mask is a row times a column, so drawing one costs a multiply a pixel.
+void draw_mask(const std::string& name, int period, ImageView mask) {
+  const auto line_level = [period](int place) { return place % period == period - 1 ? 0 : 255; };
+  std::vector<std::uint8_t> across(mask.width, 255);
+  for (int x = 0; x < mask.width && name != "scanlines"; ++x) {
+    across[x] = static_cast<std::uint8_t>(name == "grid" ? line_level(x) : vignette_level(x, mask.width));
+  }
+  for_each_row(mask.height, [&](int y) {
+    const int down = name == "vignette" ? vignette_level(y, mask.height) : line_level(y);
+    std::ranges::transform(across, mask.row(y), [down](int level) { return byte_product(level, down); });
+  });
+}
+
+const NamedPicture& mask_of(const Stage& stage) { return std::get<NamedPicture>(stage["mask"]); }
+
+bool has_lines(const Stage& stage) {
+  return mask_of(stage).name == "scanlines" || mask_of(stage).name == "grid";
+}
+
+}  // namespace
+
+Image make_mask(const Stage& stage, Size size) {
+  const NamedPicture& source = mask_of(stage);
+  Image mask({size, source.image ? source.image->layout().format : Format::Gray});
+  const cv::Mat pixels = as_mat(mask.view());
+  if (source.image) {
+    cv::resize(as_mat(source.image->view()), pixels, pixels.size(), 0, 0, cv::INTER_LINEAR_EXACT);
+  } else {
+    draw_mask(source.name, stage.integer("period"), mask.view());
+  }
+  const op::Curve fade =
+      make_curve([amount = stage.real("amount")](int level) { return 255 - amount * (255 - level); });
+  cv::LUT(pixels, fade.levels, pixels);
+  return mask;
+}
+
+Filter multiply_filter() {
+  using enum Param::Kind;
+  return {
+      .name = "multiply",
+      .help = "Darkens the picture through a mask.",
+      .formula =
+          "Each channel times `round(255 - amount * (255 - mask))`, over 255, rounded. `scanlines` is 0 on "
+          "the last "
+          "row of each period and 255 elsewhere; `grid` has such columns too. `vignette` is the product of "
+          "`round(255 * (1 - 0.625 u^2))` across and down, with u from -1 to 1. A file is stretched to the "
+          "picture with OpenCV's `INTER_LINEAR_EXACT`.",
+      .params = {{.key = "mask",
+                  .help = "White leaves the picture alone, and black darkens it fully.",
+                  .kind = Picture,
+                  .initial = "vignette",
+                  .choices = {"vignette", "scanlines", "grid"}},
+                 {"amount", "How strongly the mask applies.", Real, "1", 0, 1},
+                 {"period", "Pixels from one line to the next.", Integer, "3", 2, 64, {}, has_lines}},
+      .variants = {{"direct", "One pixel a thread: read both, multiply, write."},
+                   {"shared", "Stages picture and mask in shared memory, though each is read once.",
+                    staged_words<2>},
+                   kVectorized},
+      .pixel_ops = [](const Stage& stage, Layout input) -> std::optional<PixelOps> {
+        return PixelOps{op::Mask{std::make_shared<Image>(make_mask(stage, input.size))}};
+      }};
+}
+
+}  // namespace halotone

@@ -1,0 +1,41 @@
+// The no-reuse lesson. The last step, `vectorized`, is pixel_kernel in kernels/cuda/program.cu: with nothing
+// to reuse, the only gain left is to move the same bytes in fewer, wider instructions.
+
+#include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/passes.hpp"
+#include "kernels/filters/multiply/multiply.hpp"
+
+namespace halotone::cuda {
+namespace {
+
+__global__ void HALOTONE_ANY_BLOCK multiply_direct(ImageView in, ImageView out, ImageView mask) {
+  const int x = grid_x();
+  const int y = grid_y();
+  if (in.contains(x, y)) out.set(x, y, multiplied(in.get(x, y), mask.get(x, y)));
+}
+
+/// The mistake: tiling as for a matrix product. There each value is used by a whole row of threads. Here it
+/// is used by one, so the same bytes come from global memory, and the tiles and the barrier are extra.
+__global__ void HALOTONE_ANY_BLOCK multiply_shared(ImageView in, ImageView out, ImageView mask) {
+  auto* picture_tile = shared_memory<Color>();
+  Color* mask_tile = picture_tile + block_threads();
+  const int x = grid_x();
+  const int y = grid_y();
+  if (in.contains(x, y)) {
+    picture_tile[thread_rank()] = in.get(x, y);
+    mask_tile[thread_rank()] = mask.get(x, y);
+  }
+  __syncthreads();
+  if (in.contains(x, y)) out.set(x, y, multiplied(picture_tile[thread_rank()], mask_tile[thread_rank()]));
+}
+
+}  // namespace
+
+ImageFunction prepare_multiply(const Pass& pass, Workspace& workspace) {
+  const ImageView mask = workspace.upload(make_mask(pass.stage(), pass.input.size).view());
+  return single_launch(pass, workspace,
+                       kernel_for(pass, {std::pair{"direct", &multiply_direct}, {"shared", multiply_shared}}),
+                       mask);
+}
+
+}  // namespace halotone::cuda

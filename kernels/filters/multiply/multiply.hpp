@@ -1,0 +1,10 @@
+#pragma once
+
+#include "kernels/filter.hpp"
+
+namespace halotone {
+
+/// The stage's mask at that size, with its amount applied. Gray, unless it comes from a colour file.
+Image make_mask(const Stage& stage, Size size);
+
+}  // namespace halotone

@@ -1,0 +1,22 @@
+#include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/passes.hpp"
+#include "kernels/filters/outline/outline.hpp"
+
+namespace halotone::cuda {
+namespace {
+
+__global__ void HALOTONE_ANY_BLOCK outline_direct(ImageView in, ImageView out, Outline outline) {
+  const int x = grid_x();
+  const int y = grid_y();
+  if (!in.contains(x, y)) return;
+  out.set(x, y,
+          outline(in.get(x, y), x, y, in, [&](int column, int row) { return luma(in.get(column, row)); }));
+}
+
+}  // namespace
+
+ImageFunction prepare_outline(const Pass& pass, Workspace& workspace) {
+  return single_launch(pass, workspace, outline_direct, Outline(pass.stage()));
+}
+
+}  // namespace halotone::cuda

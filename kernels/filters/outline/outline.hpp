@@ -1,0 +1,35 @@
+#pragma once
+
+#include "kernels/filter.hpp"
+
+namespace halotone {
+
+struct Outline {
+  int level;
+  int width;
+  int strength;  ///< In 1/255.
+
+  explicit Outline(const Stage& stage)
+      : level(stage.integer("level")),
+        width(stage.integer("width")),
+        strength(static_cast<int>(stage.real("strength") * 255 + 0.5)) {}
+
+  /// `pixel`, darkened by the edge at (x, y). `gray_at(x, y)` gives the picture's luma.
+  template <class GrayAt>
+  HALOTONE_PORTABLE Color operator()(Color pixel, int x, int y, const ImageView& image,
+                                     const GrayAt& gray_at) const {
+    const int left = clamped(x - width, 0, image.width - 1);
+    const int right = clamped(x + width, 0, image.width - 1);
+    const int up = clamped(y - width, 0, image.height - 1);
+    const int down = clamped(y + width, 0, image.height - 1);
+    const int falling = gray_at(right, down) - gray_at(left, up);
+    const int rising = gray_at(right, up) - gray_at(left, down);
+    const int across = falling + rising + 2 * (gray_at(right, y) - gray_at(left, y));
+    const int along = falling - rising + 2 * (gray_at(x, down) - gray_at(x, up));
+    const int edge = (across < 0 ? -across : across) + (along < 0 ? -along : along);
+    const int ink = clamped(4 * (edge - 4 * level), 0, 255);
+    return ink == 0 ? pixel : multiplied(pixel, gray_color(255 - byte_product(ink, strength)));
+  }
+};
+
+}  // namespace halotone

@@ -1,0 +1,35 @@
+#include "kernels/filters/pixelate/pixelate.hpp"
+
+#include "kernels/filter.hpp"
+#include "kernels/mat.hpp"
+
+namespace halotone {
+namespace {
+
+int cell_side(const Stage& stage) { return stage.integer("cell"); }
+
+ImageFunction pixelate_on_cpu(const Stage& stage) {
+  return [cell = cell_side(stage)](ImageView in, ImageView out) {
+    for_each_row(out.height, [=](int y) {
+      for (int x = 0; x < out.width; ++x) out.set(x, y, cell_mean(in, x, y, cell));
+    });
+  };
+}
+
+}  // namespace
+
+Filter pixelate_filter() {
+  return {
+      .name = "pixelate",
+      .help = "Averages square cells. Later stages work on one pixel a cell.",
+      .formula =
+          "Each cell's mean, rounded half up. Cells start at the top left, and those at the far edges may be "
+          "partial. After the last stage each cell is repeated to the source's size, unless `--native` is "
+          "given.",
+      .params = {{"cell", "The side of a cell, in pixels.", Param::Kind::Integer, "4", 1, 128}},
+      .variants = {{"direct", "One cell a thread."}},
+      .prepare_cpu = pixelate_on_cpu,
+      .cell = cell_side};
+}
+
+}  // namespace halotone

@@ -1,0 +1,18 @@
+#include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/passes.hpp"
+#include "kernels/filters/pixelate/pixelate.hpp"
+
+namespace halotone::cuda {
+namespace {
+
+__global__ void HALOTONE_ANY_BLOCK pixelate_direct(ImageView in, ImageView out, int cell) {
+  if (out.contains(grid_x(), grid_y())) out.set(grid_x(), grid_y(), cell_mean(in, grid_x(), grid_y(), cell));
+}
+
+}  // namespace
+
+ImageFunction prepare_pixelate(const Pass& pass, Workspace& workspace) {
+  return single_launch(pass, workspace, pixelate_direct, pass.stage().integer("cell"));
+}
+
+}  // namespace halotone::cuda

@@ -1,0 +1,160 @@
+#include "kernels/filters/quantize/quantize.hpp"
+
+#include <cmath>
+
+#include "kernels/match/memo_search.hpp"
+#include "kernels/match/ordered_dither.hpp"
+
+namespace halotone {
+namespace {
+
+std::string_view dither_of(const Stage& stage) {
+  return stage.real("strength") == 0 ? "none" : std::string_view(stage.choice("dither"));
+}
+
+std::optional<PixelOps> quantize_ops(const Stage& stage, Layout input) {
+  if (diffusion_of(stage)) return std::nullopt;
+  const std::shared_ptr<const Matcher> matcher = make_matcher(stage);
+  PixelOps ops;
+  if (matches_luma(stage)) ops.emplace_back(op::Luma{});
+  if (format_after(ops, input.format) == Format::Gray && matcher->thresholds.empty()) {
+    op::Ramp ramp{};
+    for (int level = 0; level < kLevels; ++level) {
+      ramp.colors[level] = matcher->tables.colors[matcher->search(Rule::Nearest, gray_color(level))];
+    }
+    ops.emplace_back(ramp);
+  } else {
+    ops.emplace_back(op::Match{matcher});
+  }
+  return ops;
+}
+
+ImageFunction diffuse_on_cpu(const Stage& stage) {
+  const std::shared_ptr<const Matcher> matcher = make_matcher(stage);
+  return [matcher, memo = std::make_shared<SearchMemo>(matcher),
+          shares = diffusion_of(stage).value_or(Diffusion()),
+          by_luma = matches_luma(stage)](ImageView in, ImageView out) {
+    constexpr int kMargin = 2;  // Zeros beside each row of errors stand for pixels outside the picture.
+    const int pitch = in.width + 2 * kMargin;
+    std::vector<Rgb> errors(3 * static_cast<std::size_t>(pitch));
+    const auto error_row = [&](int y) { return &errors[(y + 3) % 3 * pitch + kMargin]; };
+    const MemoSearch search = memo->search();
+    for (int y = 0; y < in.height; ++y) {
+      Rgb* row = error_row(y);
+      const Rgb* above = error_row(y - 1);
+      const Rgb* above2 = error_row(y - 2);
+      for (int x = 0; x < in.width; ++x) {
+        const Color pixel = by_luma ? gray_color(luma(in.get(x, y))) : in.get(x, y);
+        const NearbyErrors nearby{row[x - 2], row[x - 1], above[x - 1], above[x], above[x + 1], above2[x]};
+        const Diffused result = dither_diffused(pixel, nearby, shares, matcher->tables, search);
+        row[x] = result.error;
+        out.set(x, y, matcher->tables.colors[result.index]);
+      }
+    }
+  };
+}
+
+template <int kSharedBytes>
+Footprint brute_force(const Launch& launch) {
+  Footprint footprint = one_pixel_a_thread(launch);
+  const int searches = dither_of(*launch.stage) == "none" ? 1 : 4;
+  footprint.shared_bytes = kSharedBytes;
+  footprint.work += (kSharedBytes == 0 ? 150.0 : 12.0) * searches *
+                    static_cast<double>(launch.stage->palette()->colors.size());
+  return footprint;
+}
+
+std::string unless_per_pixel(const Launch& launch) {
+  return diffusion_of(*launch.stage) ? "error diffusion needs the wavefront" : "";
+}
+
+std::string unless_diffusing(const Launch& launch) {
+  return diffusion_of(*launch.stage) ? "" : "it is only for error diffusion";
+}
+
+}  // namespace
+
+std::shared_ptr<const Matcher> make_matcher(const Stage& stage) {
+  MatchSpace space = stage.choice("match") == "oklab" ? MatchSpace::Oklab : MatchSpace::Rgb;
+  if (matches_luma(stage)) space = MatchSpace::Luma;
+  auto matcher = std::make_shared<Matcher>(stage.palette()->colors, space);
+  const std::string_view dither = dither_of(stage);
+  if (dither.starts_with("bayer"))
+    matcher->thresholds = bayer_thresholds(dither.back() - '0', stage.real("strength"));
+  if (dither == "blue-noise") matcher->thresholds = blue_noise_thresholds(stage.real("strength"));
+  return matcher;
+}
+
+std::optional<Diffusion> diffusion_of(const Stage& stage) {
+  const auto share = [&](double fraction) {
+    return static_cast<int>(std::lround(4096 * fraction * stage.real("strength")));
+  };
+  if (dither_of(stage) == "floyd-steinberg") {
+    return Diffusion{0, share(7.0 / 16), share(1.0 / 16), share(5.0 / 16), share(3.0 / 16), 0};
+  }
+  if (dither_of(stage) != "atkinson") return std::nullopt;
+  const int sixth = share(1.0 / 6);
+  return Diffusion{sixth, sixth, sixth, sixth, sixth, sixth};
+}
+
+Filter quantize_filter() {
+  using enum Param::Kind;
+  return {
+      .name = "quantize",
+      .help = "Limits the picture to a palette.",
+      .formula =
+          "The palette colour at the least squared distance, the first on a tie: in 8-bit sRGB, or in Oklab "
+          "scaled "
+          "by 1024. `match=luma` sorts the palette by gray and gives its n colours the levels "
+          "`round(255 * i / (n - 1))`. [Palettes and looks](palettes.md#dither) defines the dithers.",
+      .params =
+          {{"palette", "The colours to use. auto takes them from the picture.", Param::Kind::Colors,
+            "gameboy"},
+           {"colors",
+            "How many colours an automatic palette has.",
+            Integer,
+            "16",
+            2,
+            kMaxColors,
+            {},
+            [](const Stage& stage) { return stage.palette()->automatic(); }},
+           {.key = "match",
+            .help =
+                "What nearest means: in sRGB, as the eye judges it, or by brightness alone, dark to light.",
+            .kind = Choice,
+            .initial = "rgb",
+            .choices = {"rgb", "oklab", "luma"}},
+           {.key = "dither",
+            .help =
+                "Mixes palette colours to make the shades between. Bayer and blue noise hold still in video.",
+            .kind = Choice,
+            .initial = "none",
+            .choices = {"none", "bayer2", "bayer4", "bayer8", "blue-noise", "floyd-steinberg", "atkinson"}},
+           {"strength",
+            "Below 1, dither stays near the borders between colours.",
+            Real,
+            "1",
+            0,
+            1,
+            {},
+            [](const Stage& stage) { return stage.choice("dither") != "none"; }}},
+      .variants = {{"naive", "Tries every colour, with roots and powers, from global memory.", brute_force<0>,
+                    unless_per_pixel},
+                   {"shared", "Tries every colour, with squared distances, from shared memory.",
+                    brute_force<sizeof(MatchTables::entries)>, unless_per_pixel},
+                   {"indexed", "Looks the answer up, at the same cost for any palette.", four_pixels_a_thread,
+                    unless_per_pixel, true},
+                   {.name = "wavefront",
+                    .idea = "Error diffusion: a thread a row, each two pixels behind the row above.",
+                    .footprint =
+                        [](const Launch& launch) {
+                          return Footprint{.tile = {launch.input.size.width, kWarp}};
+                        },
+                    .objection = unless_diffusing,
+                    .block = {kWarp, 1},
+                    .keeps_block = true}},
+      .pixel_ops = quantize_ops,
+      .prepare_cpu = diffuse_on_cpu};
+}
+
+}  // namespace halotone

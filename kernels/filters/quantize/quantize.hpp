@@ -1,0 +1,17 @@
+#pragma once
+
+#include "kernels/filter.hpp"
+#include "kernels/match/diffusion.hpp"
+#include "kernels/match/matcher.hpp"
+
+namespace halotone {
+
+std::shared_ptr<const Matcher> make_matcher(const Stage& stage);
+
+/// Whether pixels are made gray before they are matched.
+inline bool matches_luma(const Stage& stage) { return stage.choice("match") == "luma"; }
+
+/// The stage's error diffusion, if it has one.
+std::optional<Diffusion> diffusion_of(const Stage& stage);
+
+}  // namespace halotone

@@ -1,0 +1,39 @@
+// The first half of the banks lesson. The last step, `vectorized`, is pixel_kernel in
+// kernels/cuda/program.cu.
+
+#include "kernels/cuda/passes.hpp"
+#include "kernels/cuda/pixel_tile.cuh"
+
+namespace halotone::cuda {
+namespace {
+
+__device__ Color thresholded(Color pixel, int level) { return __vcmpgeu4(pixel, gray_color(level)) & kWhite; }
+
+/// All that the job needs: each pixel is read once, by one thread.
+__global__ void HALOTONE_ANY_BLOCK threshold_registers(ImageView in, ImageView out, int level) {
+  const int x = grid_x();
+  const int y = grid_y();
+  if (in.contains(x, y)) out.set(x, y, thresholded(in.get(x, y), level));
+}
+
+/// The same through shared memory, in either layout. Neither has a bank conflict.
+template <class Tile>
+__global__ void HALOTONE_ANY_BLOCK threshold_shared(ImageView in, ImageView out, int level) {
+  const Tile tile(block_threads());
+  const int x = grid_x();
+  const int y = grid_y();
+  if (in.contains(x, y)) tile.put(thread_rank(), in.get(x, y));
+  __syncthreads();
+  if (in.contains(x, y)) out.set(x, y, thresholded(tile.get(thread_rank()), level));
+}
+
+}  // namespace
+
+ImageFunction prepare_threshold(const Pass& pass, Workspace& workspace) {
+  const auto kernel = kernel_for(pass, {std::pair{"registers", &threshold_registers},
+                                        {"shared-packed", threshold_shared<PackedTile>},
+                                        {"shared-planar", threshold_shared<PlanarTile>}});
+  return single_launch(pass, workspace, kernel, pass.stage().integer("level"));
+}
+
+}  // namespace halotone::cuda

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+namespace halotone {
+
+/// What planning needs to know about a card.
+struct GpuLimits {
+  int architecture = 0;  ///< 86 for sm_86.
+  int multiprocessors = 0;
+  int max_shared_bytes = 0;  ///< For one block, opting in to more than 48 KiB.
+
+  bool operator==(const GpuLimits&) const = default;
+};
+
+struct Gpu {
+  int index = 0;
+  std::string name;
+  std::string driver;
+  std::size_t l2_bytes = 0;
+  GpuLimits limits;
+};
+
+struct GpuSearch {
+  std::optional<Gpu> gpu;
+  std::string why_not;  ///< A clause, set when there is no GPU.
+};
+
+/// The CUDA device with this index, if it exists and this build has code for it.
+GpuSearch find_gpu(int index = 0);
+
+/// The version of CUDA that this build uses, or "none".
+std::string cuda_version();
+
+void* allocate_pinned(std::size_t bytes);
+void free_pinned(void* memory);
+
+}  // namespace halotone

@@ -1,0 +1,34 @@
+# Every library comes from a package. scripts/install-packages lists Debian's and Ubuntu's.
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(glfw3 3.3 REQUIRED)
+pkg_check_modules(libav REQUIRED IMPORTED_TARGET libavformat libavcodec libavutil libswresample)
+pkg_check_modules(pulse REQUIRED IMPORTED_TARGET libpulse-simple)
+
+# Debian ships OpenCV's CMake files only with all of its modules, 390 MB more than these need.
+find_path(OPENCV_INCLUDE_DIR opencv2/core.hpp PATH_SUFFIXES opencv5 opencv4 REQUIRED)
+foreach(module core imgproc imgcodecs videoio)
+  find_library(OPENCV_${module}_LIBRARY opencv_${module} REQUIRED)
+  add_library(opencv::${module} UNKNOWN IMPORTED)
+  set_target_properties(opencv::${module} PROPERTIES IMPORTED_LOCATION ${OPENCV_${module}_LIBRARY}
+                                                     INTERFACE_INCLUDE_DIRECTORIES ${OPENCV_INCLUDE_DIR})
+endforeach()
+
+# Dear ImGui has CMake files in conda-forge, and a pkg-config file in Debian.
+find_package(imgui CONFIG QUIET)
+if(NOT imgui_FOUND)
+  pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
+  find_path(IMGUI_BACKENDS_DIR imgui_impl_glfw.h HINTS ${imgui_INCLUDE_DIRS} PATH_SUFFIXES backends REQUIRED)
+  add_library(imgui::imgui INTERFACE IMPORTED)
+  target_include_directories(imgui::imgui INTERFACE ${IMGUI_BACKENDS_DIR})
+  target_link_libraries(imgui::imgui INTERFACE PkgConfig::imgui ${imgui_LINK_LIBRARIES} glfw ${CMAKE_DL_LIBS})
+endif()
+
+find_program(GLAD_PROGRAM glad REQUIRED)
+find_file(HALOTONE_FONT Inter-Medium.otf PATHS /usr/share/fonts PATH_SUFFIXES opentype/inter rsms-inter-fonts
+          DOC "The overlay's font: any TrueType or OpenType file" REQUIRED)

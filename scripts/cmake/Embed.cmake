@@ -1,0 +1,27 @@
+# embed_files(TARGET FUNCTION FILE...) adds `std::map<std::string_view, std::string_view> halotone::FUNCTION()`
+# to TARGET. It gives each file's bytes by its name without the extension.
+function(embed_files target function)
+  set(assembly "")
+  set(declarations "")
+  set(entries "")
+  foreach(path IN LISTS ARGN)
+    cmake_path(GET path STEM name)
+    string(MAKE_C_IDENTIFIER "${function}_${name}" symbol)
+    string(APPEND assembly "${symbol}: .incbin \"${path}\"\n${symbol}_end:\n")
+    string(APPEND declarations "extern \"C\" const char ${symbol}[], ${symbol}_end[];\n")
+    string(APPEND entries "{\"${name}\", {${symbol}, ${symbol}_end}},\n")
+  endforeach()
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
+#include <map>
+#include <string_view>
+asm(R"(.pushsection .rodata
+@assembly@.popsection)");
+@declarations@
+namespace halotone {
+std::map<std::string_view, std::string_view> @function@() { return {@entries@}; }
+}
+]])
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${ARGN}")
+  target_sources(${target} PRIVATE ${source})
+endfunction()

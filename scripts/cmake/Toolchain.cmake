@@ -1,0 +1,67 @@
+# Warnings, sanitizers, and CUDA if there is one. Sets HALOTONE_HAS_CUDA.
+
+include_directories(${PROJECT_SOURCE_DIR})
+
+# Designated initializers leave fields out on purpose.
+set(warnings -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  list(APPEND warnings -Wno-restrict) # GCC 12 raises it falsely inside std::string (its bug 105329).
+endif()
+if(HALOTONE_WERROR)
+  list(APPEND warnings -Werror)
+endif()
+# Tables built from real-valued parameters must not depend on whether the processor fuses multiply and add.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wpedantic;-ffp-contract=off>")
+
+if(HALOTONE_SANITIZE)
+  add_compile_options(-fsanitize=${HALOTONE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${HALOTONE_SANITIZE})
+endif()
+
+set(HALOTONE_HAS_CUDA OFF)
+if(HALOTONE_CUDA)
+  find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+  if(CMAKE_CUDA_COMPILER)
+    execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE nvcc_banner)
+    string(REGEX MATCH "release ([0-9]+)" nvcc_release "${nvcc_banner}")
+    if(CMAKE_MATCH_1 GREATER_EQUAL 12)
+      set(HALOTONE_HAS_CUDA ON)
+    endif()
+  endif()
+  if(NOT HALOTONE_HAS_CUDA)
+    message(NOTICE "No nvcc from CUDA 12 or later was found, so only the CPU backend is built. For the GPU, "
+                   "install NVIDIA's CUDA Toolkit (on Ubuntu 24.04: apt install nvidia-cuda-toolkit) and run this again.")
+  endif()
+endif()
+if(NOT HALOTONE_HAS_CUDA)
+  return()
+endif()
+
+if(HALOTONE_EVERY_GPU)
+  # Code for one generation runs on its later revisions, and the newest one's PTX on future cards.
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known)
+  set(CMAKE_CUDA_ARCHITECTURES "")
+  foreach(architecture 75 80 86 90 100 120)
+    if(known MATCHES "sm_${architecture}\n")
+      list(APPEND CMAKE_CUDA_ARCHITECTURES ${architecture}-real)
+      set(newest ${architecture})
+    endif()
+  endforeach()
+  list(APPEND CMAKE_CUDA_ARCHITECTURES ${newest}-virtual)
+elseif(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  # CMake's own "native" is an error where there is no card.
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader OUTPUT_VARIABLE cards ERROR_QUIET)
+  set(CMAKE_CUDA_ARCHITECTURES 90)
+  if(cards MATCHES "^([0-9]+)\\.([0-9])")
+    set(CMAKE_CUDA_ARCHITECTURES ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
+  endif()
+endif()
+
+set(CMAKE_CUDA_RUNTIME_LIBRARY Static) # So that the program starts where there is no driver.
+enable_language(CUDA)
+find_package(CUDAToolkit 12 REQUIRED)
+
+# CMake 3.25 does not know that nvcc has C++20, so the flag is given by hand.
+list(JOIN warnings "," host_warnings)
+add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;-lineinfo;-Xcompiler=${host_warnings},-ffp-contract=off>"
+                    "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${HALOTONE_WERROR}>>:--Werror=all-warnings>")
