@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/param.hpp"
+
+namespace halotone {
+
+/// By name.
+const std::vector<NamedPalette>& built_in_palettes();
+
+}  // namespace halotone

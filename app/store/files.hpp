@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace halotone {
+
+using Path = std::filesystem::path;
+
+/// The most that a look, a settings file or a palette that is not an image may hold.
+inline constexpr std::size_t kMaxTextBytes = 1 << 20;
+
+/// ".mp4" for "A.MP4".
+std::string extension_of(const Path& path);
+
+/// Throws, with the cause, unless `path` is an ordinary file that can be read and is not empty.
+void require_readable(const Path& path);
+
+/// The bytes of a file of at most kMaxTextBytes.
+std::string read_small_file(const Path& path);
+
+/// UTF-8 text without its byte-order mark. Throws for bytes that are no such text.
+std::string_view as_text(std::string_view bytes);
+
+/// Throws, with the mend, unless a file can be made at `path` without harming one that should stay. The input
+/// always stays, under any of its names.
+void require_safe_output(const Path& path, const Path& input, bool overwrite);
+
+/// A name beside `path` for a file on its way to becoming it. It does not pass for the finished file.
+Path partial_path(const Path& path);
+
+/// Moves a finished file into place. Without `overwrite`, a file that has appeared there meanwhile stays.
+void publish(const Path& finished, const Path& path, bool overwrite);
+
+/// Readers see the old file or the new one, never a part.
+void write_atomically(const Path& path, std::string_view bytes);
+
+Path home_folder();
+
+/// halotone's folder under XDG_CONFIG_HOME. It may not exist yet.
+Path config_folder();
+
+/// A free, dated name in the user's "Videos" or "Pictures" folder, which is made if need be.
+Path dated_path(std::string_view folder, std::string_view extension);
+
+}  // namespace halotone

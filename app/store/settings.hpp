@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "kernels/plan.hpp"
+
+namespace halotone {
+
+/// How the viewer was left.
+struct Settings {
+  std::string source;  ///< Empty for the first camera.
+  std::string camera_mode;
+  std::string chain;           ///< Empty for the default.
+  std::string resolved_chain;  ///< The same, with each palette as the colours that it had.
+  PlanOptions plan;
+  bool mirror = false;
+  Size window{1280, 720};
+};
+
+void remember_chain(Settings& settings, const Chain& chain);
+
+/// An automatic palette gets back the colours that it held, and so does one whose file has gone.
+Chain restore_chain(const Settings& settings);
+
+/// The defaults if nothing is saved. A file that cannot be read is set aside, and the error says where.
+Settings load_settings();
+void save_settings(const Settings& settings);
+
+}  // namespace halotone

@@ -1,0 +1,143 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <thread>
+#include <tuple>
+
+#include "app/video/opencv_quirks.hpp"
+#include "app/video/source_kinds.hpp"
+#include "kernels/clock.hpp"
+#include "kernels/error.hpp"
+#include "kernels/text.hpp"
+
+namespace halotone {
+namespace {
+
+constexpr double kUsualRate = 30;
+
+/// The largest picture that reaches 30 frames a second, or else the fastest. On a tie the rate nearest 30
+/// wins, and then a format that needs no decompressing.
+CameraMode best_of(const std::vector<CameraMode>& modes) {
+  return std::ranges::max(modes, {}, [](const CameraMode& mode) {
+    return std::tuple(std::min(std::round(mode.rate), kUsualRate), mode.size.area(),
+                      -std::abs(mode.rate - kUsualRate), mode.fourcc == "YUYV");
+  });
+}
+
+CameraMode choose_mode(const CameraInfo& camera, std::string_view wanted) {
+  if (wanted.empty()) return best_of(camera.modes);
+  const std::size_t at = wanted.find('@');
+  const std::optional<Size> size = parse_size(wanted.substr(0, at));
+  const std::optional<double> rate =
+      at == std::string_view::npos ? 0.0 : parse_number<double>(wanted.substr(at + 1));
+  if (!size || !rate)
+    throw UsageError(fmt::format(
+        "--camera-mode cannot be '{}'. It takes a mode such as 1280x720 or 1280x720@30.", excerpt(wanted)));
+  std::vector<CameraMode> matching;
+  std::set<std::string> offered;
+  for (const CameraMode& mode : camera.modes) {
+    offered.insert(mode.text());
+    if (mode.size == *size && (*rate == 0 || std::abs(mode.rate - *rate) < 0.1)) matching.push_back(mode);
+  }
+  if (matching.empty())
+    throw Error(fmt::format("{} has no mode {}. It has {}.", camera.device.string(), wanted, join(offered)));
+  return best_of(matching);
+}
+
+/// Outlives the device: after an unplug or a stall it keeps trying to open it again.
+class CameraSource final : public Source {
+ public:
+  CameraSource(Path device, const SourceOptions& options)
+      : device_(std::move(device)), wanted_mode_(options.camera_mode), adjuster_(options) {
+    const std::string name = connect();
+    info_ = {.kind = SourceInfo::Kind::Camera,
+             .name = device_.string(),
+             .label = name,
+             .size = adjuster_.size_for(format_.size),
+             .rate = rate_};
+  }
+
+  Read read(Frame& frame) override {
+    if (!capture_.isOpened()) return reconnect();
+    bool decoded = false;
+    try {
+      if (!capture_.grab()) return miss();
+      last_heard_ = now();
+      decoded = capture_.retrieve(raw_) && quirks::decode_camera_frame(raw_, format_, decoded_);
+    } catch (const cv::Exception&) {
+      last_heard_ = now();  // An empty buffer. The camera is there, and the frame is counted below.
+    }
+    health_.trouble.clear();
+    if (!decoded) {
+      ++health_.damaged;
+      return Read::NothingYet;
+    }
+    adjuster_.apply(decoded_, frame);
+    // The driver's stamp is the best, where it is on the monotonic clock as it should be.
+    const double stamped = capture_.get(cv::CAP_PROP_POS_MSEC) / 1000;
+    frame.time = std::abs(stamped - last_heard_) < 1 ? stamped : last_heard_;
+    frame.duration = frame.time - last_time_ < 1 ? frame.time - last_time_ : 1 / rate_;
+    last_time_ = frame.time;
+    return Read::Picture;
+  }
+
+ private:
+  /// Returns the camera's name.
+  std::string connect() {
+    const CameraInfo camera = claim_camera(device_);
+    const CameraMode mode = choose_mode(camera, wanted_mode_);
+    if (!quirks::open_camera(capture_, device_, mode)) {
+      throw Error(fmt::format("{} would not start in {} {}. Try another --camera-mode.", device_.string(),
+                              mode.fourcc, mode.text()));
+    }
+    format_ = current_format(device_);
+    rate_ = mode.rate;
+    last_heard_ = now();
+    return camera.name;
+  }
+
+  Read miss() {
+    // Long enough for a slow camera's first frame.
+    constexpr double kStallSeconds = 2.5;
+    const bool unplugged = access(device_.c_str(), F_OK) != 0;
+    health_.trouble = unplugged ? "The camera was unplugged. Waiting for it to come back."
+                                : "The camera has stalled. Waiting for it.";
+    if (unplugged || now() - last_heard_ > kStallSeconds) capture_.release();
+    return wait();
+  }
+
+  Read reconnect() {
+    try {
+      connect();
+      return Read::NothingYet;
+    } catch (const Error&) {
+      capture_.release();  // It is not back yet, and `trouble` already says so.
+      return wait();
+    }
+  }
+
+  static Read wait() {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    return Read::NothingYet;
+  }
+
+  Path device_;
+  std::string wanted_mode_;
+  Adjuster adjuster_;
+  cv::VideoCapture capture_;
+  CameraFormat format_;
+  cv::Mat raw_, decoded_;
+  double rate_ = kUsualRate;
+  double last_heard_ = 0;
+  double last_time_ = -1;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_camera(const Path& device, const SourceOptions& options) {
+  return std::make_unique<CameraSource>(device, options);
+}
+
+}  // namespace halotone

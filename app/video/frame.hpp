@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "kernels/image.hpp"
+
+namespace halotone {
+
+struct Frame {
+  Image image;
+  Memory memory = Memory::Pageable;
+  double time = 0;            ///< Seconds into a clip or the demo. For a camera, on the clock of `now()`.
+  double duration = 0;        ///< Until the next frame, as far as is known.
+  double captured = 0;        ///< `now()` when the frame left OpenCV.
+  int index = 0;              ///< Its place in a clip.
+  bool follows_jump = false;  ///< It does not continue from the frame before.
+  Palette palette;            ///< For a filtered frame: its only colours, if it has so few.
+
+  void reshape(Layout layout) { image.reshape(layout, memory); }
+  [[nodiscard]] ImageView view() const { return image.view(); }
+};
+
+/// Lends frames and takes them back with their pixels still allocated, so a running pipeline allocates none.
+/// It grows to the number on loan at once, which the bounded queues limit. Frames may outlive it.
+class FramePool {
+  struct Shelf {
+    std::mutex mutex;
+    std::vector<std::unique_ptr<Frame>> frames;
+  };
+
+ public:
+  struct GiveBack {
+    std::shared_ptr<Shelf> shelf;
+
+    void operator()(Frame* frame) const {
+      const std::scoped_lock lock(shelf->mutex);
+      shelf->frames.emplace_back(frame);
+    }
+  };
+  using Loan = std::unique_ptr<Frame, GiveBack>;
+
+  explicit FramePool(Memory memory) : memory_(memory) {}
+
+  Loan borrow() {
+    const std::scoped_lock lock(shelf_->mutex);
+    if (shelf_->frames.empty()) return {new Frame{.memory = memory_}, {shelf_}};
+    Loan frame(shelf_->frames.back().release(), {shelf_});
+    shelf_->frames.pop_back();
+    return frame;
+  }
+
+ private:
+  Memory memory_;
+  std::shared_ptr<Shelf> shelf_ = std::make_shared<Shelf>();
+};
+
+using FramePtr = FramePool::Loan;
+
+}  // namespace halotone

@@ -1,0 +1,35 @@
+#pragma once
+
+// Every allowance for how some version of OpenCV reads video. Where versions differ, the one in use is
+// asked, by having it decode a tiny clip whose right answer is known.
+
+#include <opencv2/videoio.hpp>
+
+#include <optional>
+
+#include "app/video/probe.hpp"
+#include "app/video/v4l2.hpp"
+
+namespace halotone::quirks {
+
+/// Opens a clip with OpenCV's own rotation off, since 4.6 turns the wrong way.
+bool open_clip(cv::VideoCapture& capture, const Path& path);
+
+/// When the frame just grabbed is shown, from its stream's start. Nothing where OpenCV says zero, as 4.6 does
+/// for the last few frames.
+std::optional<double> reported_time(const cv::VideoCapture& capture);
+
+/// What takes OpenCV's BGR to the clip's true colours, if they differ. 4.6 ignores colour tags.
+std::optional<cv::Matx34f> color_correction(const ClipFacts& facts);
+
+/// False where OpenCV gives black for interlaced frames, as it does with FFmpeg 8.
+bool decodes_interlaced();
+
+/// Opens a camera in a mode, to give the driver's own bytes where `decode_camera_frame` can read them: 4.6
+/// swaps red and blue for NV12, and garbles widths such as 854.
+bool open_camera(cv::VideoCapture& capture, const Path& device, const CameraMode& mode);
+
+/// False for a frame that is damaged.
+bool decode_camera_frame(const cv::Mat& raw, const CameraFormat& format, cv::Mat& bgr);
+
+}  // namespace halotone::quirks

@@ -1,0 +1,71 @@
+#pragma once
+
+// What OpenCV cannot do with a camera on Linux: list it, list its modes, and say why it will not open.
+
+#include <unistd.h>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "app/store/files.hpp"
+#include "kernels/image.hpp"
+
+namespace halotone {
+
+class FileDescriptor {
+ public:
+  explicit FileDescriptor(int descriptor) : descriptor_(descriptor) {}
+  FileDescriptor(FileDescriptor&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
+  FileDescriptor& operator=(FileDescriptor&&) = delete;
+  ~FileDescriptor() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+
+  [[nodiscard]] int get() const { return descriptor_; }
+
+ private:
+  int descriptor_;
+};
+
+struct CameraMode {
+  std::string fourcc;
+  Size size;
+  double rate = 0;
+
+  /// "1280x720@30", as --camera-mode takes it.
+  [[nodiscard]] std::string text() const;
+};
+
+struct CameraInfo {
+  Path device;
+  std::string name;
+  std::vector<CameraMode> modes;
+  std::string trouble;  ///< Why the device could not be asked, if so.
+};
+
+/// The capture devices, without the metadata nodes that UVC cameras add.
+std::vector<CameraInfo> list_cameras();
+
+/// Throws, with the mend, if the camera is missing, forbidden, busy or no camera.
+CameraInfo claim_camera(const Path& device);
+
+/// What the driver has really been set to.
+struct CameraFormat {
+  std::string fourcc;
+  Size size;
+  int pitch = 0;
+};
+
+CameraFormat current_format(const Path& device);
+
+/// The v4l2loopback devices.
+std::vector<Path> list_virtual_cameras();
+
+/// Opens a v4l2loopback device for writing. Throws, saying how to load the module, if there is none.
+FileDescriptor open_virtual_camera(const Path& device);
+
+/// Asks for YUYV at an even size, and returns what the driver settled on.
+CameraFormat set_output_format(const FileDescriptor& device, Size size);
+
+}  // namespace halotone
