@@ -1,0 +1,34 @@
+# The part with no window: files, video, and the work that the viewer and the commands share.
+file(GLOB core_sources CONFIGURE_DEPENDS log.cpp bench/*.cpp palette/*.cpp store/*.cpp video/*.cpp work/*.cpp)
+add_library(halotone_core STATIC ${core_sources})
+target_link_libraries(halotone_core
+  PUBLIC halotone_kernels
+  PRIVATE opencv::imgcodecs opencv::videoio PkgConfig::libav PkgConfig::pulse spdlog::spdlog nlohmann_json::nlohmann_json)
+foreach(kind palettes looks)
+  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/${kind}/*)
+  embed_files(halotone_core embedded_${kind} ${files})
+endforeach()
+
+file(GLOB ui_sources CONFIGURE_DEPENDS ui/*.cpp)
+add_library(halotone_ui STATIC ${ui_sources})
+target_link_libraries(halotone_ui PUBLIC halotone_core halotone_interop PRIVATE imgui::imgui glfw)
+embed_files(halotone_ui embedded_fonts ${HALOTONE_FONT})
+
+file(GLOB command_sources CONFIGURE_DEPENDS commands/*.cpp)
+add_library(halotone_commands STATIC ${command_sources})
+target_link_libraries(halotone_commands PUBLIC halotone_ui PRIVATE CLI11::CLI11)
+target_compile_definitions(halotone_commands PRIVATE HALOTONE_VERSION="${PROJECT_VERSION}")
+
+# Nothing in these is hot, and optimizing them is most of the time that they take to compile.
+set_source_files_properties(commands/arguments.cpp bench/reports.cpp store/settings.cpp PROPERTIES COMPILE_OPTIONS -O0)
+foreach(target halotone_ui halotone_commands)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
+
+add_executable(halotone main.cpp)
+target_link_libraries(halotone PRIVATE halotone_commands)
+
+if(TARGET halotone_npp)
+  add_executable(halotone-npp EXCLUDE_FROM_ALL main_with_npp.cpp)
+  target_link_libraries(halotone-npp PRIVATE halotone_commands halotone_npp)
+endif()

@@ -1,0 +1,267 @@
+#include "app/bench/suite.hpp"
+
+#include <fmt/core.h>
+#include <opencv2/imgproc.hpp>
+
+#include <array>
+#include <map>
+#include <tuple>
+
+#include "app/store/looks.hpp"
+#include "app/store/resources.hpp"
+#include "kernels/auto_palette.hpp"
+#include "kernels/chain_text.hpp"
+#include "kernels/clock.hpp"
+#include "kernels/mat.hpp"
+
+namespace halotone {
+namespace {
+
+constexpr Size k4K{3840, 2160};
+constexpr Size k1080p{1920, 1080};
+constexpr std::array kRadii{1, 2, 3, 7, 8, 15, 32, 64};
+
+Chain chain_of(const std::string& text) { return parse_chain(text, FileResources()); }
+
+template <class Work>
+Spread time_on_host(const Work& work) {
+  work();
+  std::vector<double> times(9);
+  for (double& time : times) time = microseconds_for(work);
+  return spread_of(times);
+}
+
+void aim_under(BenchRow& row, double milliseconds) {
+  row.targets.push_back(
+      {fmt::format("under {:.3g} ms", milliseconds), row.time.median < 1000 * milliseconds});
+}
+
+void aim_within(BenchRow& row, double ratio, const std::optional<Spread>& yardstick,
+                const char* name = "floor") {
+  if (yardstick)
+    row.targets.push_back(
+        {fmt::format("within {}x {}", ratio, name), row.time.median <= ratio * yardstick->median});
+}
+
+void aim_to_beat_peer(BenchRow& row, double ratio) {
+  if (row.peer)
+    row.targets.push_back(
+        {fmt::format("{}x peer or better", ratio), row.peer->median >= ratio * row.time.median});
+}
+
+/// The GPU's rows for one picture.
+class GpuRows {
+ public:
+  GpuRows(Image picture, const Gpu& gpu, Peer* peer)
+      : picture_(std::move(picture)),
+        gpu_(gpu),
+        peer_(peer),
+        bench_(make_gpu_bench(gpu, picture_.view())),
+        pipeline_(make_cuda_backend(gpu)),
+        floor_(bench_->floor({size(), Format::Bgra})) {}
+
+  [[nodiscard]] Size size() const { return picture_.layout().size; }
+
+  BenchRow chain(const std::string& group, const std::string& name, Chain chain, bool fuse = true) {
+    resolve_auto_palettes(chain, single_picture(picture_.view()), pipeline_);
+    const Plan plan = make_plan(chain, picture_.layout(), {.fuse = fuse}, gpu_.limits);
+    const Measurement measured = bench_->measure(plan, run_on_cpu(chain, picture_.view()).view());
+    return {.group = group,
+            .name = name,
+            .size = size(),
+            .time = measured.time,
+            .exact = measured.exact,
+            .floor = floor_,
+            .peer = peer_ != nullptr && group != "look" ? peer_->time(chain, gpu_, *bench_, size())
+                                                        : std::nullopt,
+            .bytes = picture_.layout().pixel_bytes() + plan.back().output.pixel_bytes()};
+  }
+
+  BenchRow at_radius(const std::string& group, const char* pattern, int radius, bool fuse = true) {
+    BenchRow row = chain(group, fmt::format("{}, k={}", group, radius),
+                         chain_of(fmt::format(fmt::runtime(pattern), radius)), fuse);
+    row.radius = radius;
+    return row;
+  }
+
+  BenchRow floor() {
+    return {.group = "floor",
+            .name = "floor: BGR in, BGRA out",
+            .size = size(),
+            .time = floor_,
+            .bytes = 7 * size().area()};
+  }
+  BenchRow upload() {
+    return {.group = "upload",
+            .name = "pinned upload",
+            .size = size(),
+            .time = bench_->upload(),
+            .bytes = 3 * size().area()};
+  }
+
+  /// From the picture in host memory to the palette back on the host.
+  BenchRow k_means(int colors) {
+    const auto extract = [&](Pipeline& pipeline) {
+      return extract_palette({}, single_picture(picture_.view()), colors, pipeline);
+    };
+    Pipeline cpu(make_cpu_backend());
+    const bool exact = extract(pipeline_) == extract(cpu);
+    return {.group = "k-means",
+            .name = fmt::format("k-means, {} colours", colors),
+            .size = size(),
+            .time = time_on_host([&] { extract(pipeline_); }),
+            .exact = exact};
+  }
+
+  /// All that happens when a colour is dragged: planning, building the index, and waiting for a tiny frame.
+  BenchRow index_rebuild() {
+    Chain chain = chain_of("quantize:palette=auto:colors=256");
+    resolve_auto_palettes(chain, single_picture(picture_.view()), pipeline_);
+    const Image tiny({{1, 1}, Format::Bgr}, Memory::Pinned);
+    const auto rebuild = [&] {
+      chain.front().palette()->colors.front() ^= 1;
+      pipeline_.configure(chain, tiny.layout(), {});
+      pipeline_.run(tiny.view(), {});
+    };
+    return {.group = "index",
+            .name = "palette index rebuild, 256 colours",
+            .size = size(),
+            .time = time_on_host(rebuild)};
+  }
+
+ private:
+  Image picture_;
+  Gpu gpu_;
+  Peer* peer_;
+  std::unique_ptr<GpuBench> bench_;
+  Pipeline pipeline_;
+  Spread floor_;
+};
+
+using OnRow = std::function<void(const BenchRow&)>;
+
+constexpr const char* kGrayChain = "grayscale,blur:k={},quantize:palette=gameboy";
+constexpr const char* kColorChain = "blur:k={},quantize:palette=auto:colors=256";
+
+/// Returns the times at k=7, by group.
+std::map<std::string, Spread> blur_rows(GpuRows& rows, const OnRow& on_row) {
+  using Limits = std::map<int, double>;  // Multiples of the floor at 4K, by k.
+  const std::array<std::tuple<const char*, const char*, Limits>, 3> groups{{
+      {"gray chain", kGrayChain, {{1, 1.3}, {2, 1.3}, {3, 1.3}, {7, 1.3}, {8, 1.3}, {15, 1.6}, {32, 2}}},
+      {"colour blur", "blur:k={}", {}},
+      {"colour blur, 256 colours", kColorChain, {{1, 2}, {2, 2}, {3, 2}, {7, 2}, {8, 2}, {32, 4}}},
+  }};
+  std::map<std::string, Spread> at_seven;
+  for (const auto& [group, pattern, limits] : groups) {
+    for (const int k : kRadii) {
+      BenchRow row = rows.at_radius(group, pattern, k);
+      const bool is_4k = rows.size() == k4K;
+      if (is_4k && limits.contains(k)) aim_within(row, limits.at(k), row.floor);
+      aim_to_beat_peer(row, is_4k && (k == 7 || k == 15 || k == 32) ? 8 : 1);
+      if (k == 7) at_seven[group] = row.time;
+      on_row(row);
+    }
+  }
+  return at_seven;
+}
+
+void rows_at_4k(ImageView picture, const Gpu& gpu, Peer* peer, const OnRow& on_row) {
+  GpuRows rows(scaled_to(picture, k4K), gpu, peer);
+  on_row(rows.floor());
+  const std::map<std::string, Spread> even = blur_rows(rows, on_row);
+  BenchRow row = rows.at_radius("gray chain, three kernels", kGrayChain, 7, false);
+  aim_within(row, 5, row.floor);
+  on_row(row);
+  for (const char* text : {"grayscale", "threshold", "multiply"}) {
+    row = rows.chain("per pixel", text, chain_of(text));
+    aim_within(row, 1.3, row.floor);
+    on_row(row);
+  }
+  for (const int radius : {1, 4, 16}) {
+    row = rows.at_radius("erode", "morphology:radius={}", radius);
+    aim_to_beat_peer(row, 1);
+    on_row(row);
+  }
+
+  GpuRows odd(scaled_to(picture, {k4K.width - 1, k4K.height - 1}), gpu, nullptr);
+  for (const auto& [group, pattern] :
+       {std::pair{"gray chain", kGrayChain}, {"colour blur, 256 colours", kColorChain}}) {
+    row = odd.at_radius(group, pattern, 7);
+    aim_within(row, 1.3, even.at(group), "even size");
+    on_row(row);
+  }
+
+  Image grain({k4K, Format::Bgr});
+  cv::RNG(1).fill(as_mat(grain.view()), cv::RNG::UNIFORM, 0, kLevels);
+  GpuRows noise(std::move(grain), gpu, nullptr);
+  for (const int k : {1, 7}) {
+    row = noise.at_radius("noise, 256 colours", kColorChain, k);
+    aim_within(row, 4, row.floor);
+    on_row(row);
+  }
+}
+
+void rows_at_1080p(ImageView picture, const Gpu& gpu, Peer* peer, const OnRow& on_row) {
+  GpuRows rows(scaled_to(picture, k1080p), gpu, peer);
+  const auto emit_under = [&](BenchRow row, double milliseconds) {
+    aim_under(row, milliseconds);
+    on_row(row);
+  };
+  on_row(rows.floor());
+  on_row(rows.upload());
+  blur_rows(rows, on_row);
+  for (const std::string& name : built_in_look_names())
+    emit_under(rows.chain("look", "look " + name, built_in_look(name)), 1);
+  for (const std::string dither : {"floyd-steinberg", "atkinson"}) {
+    emit_under(rows.chain("diffusion", dither, chain_of("quantize:palette=pico8:dither=" + dither)), 10);
+  }
+  for (const int colors : {16, kMaxColors}) emit_under(rows.k_means(colors), 5);
+  emit_under(rows.index_rebuild(), 1);
+}
+
+void rows_on_cpu(ImageView picture, const OnRow& on_row) {
+  const int threads = cv::getNumThreads();
+  cv::setNumThreads(2);
+  const Image small = scaled_to(picture, {640, 480});
+  const Image result({small.layout().size, Format::Bgra});
+  Pipeline pipeline(make_cpu_backend());
+  for (const std::string& name : built_in_look_names()) {
+    Chain chain = built_in_look(name);
+    resolve_auto_palettes(chain, single_picture(small.view()), pipeline);
+    pipeline.configure(chain, small.layout(), {.fuse = true});
+    BenchRow row{.group = "look",
+                 .name = fmt::format("look {}, two threads", name),
+                 .backend = "cpu",
+                 .size = small.layout().size,
+                 .time = time_on_host([&] { pipeline.run(small.view(), {.host = {result.view()}}); })};
+    row.exact = same_picture(result.view(), run_on_cpu(chain, small.view()).view());
+    aim_under(row, 1000.0 / 30);
+    on_row(row);
+  }
+  cv::setNumThreads(threads);
+}
+
+}  // namespace
+
+Image scaled_to(ImageView picture, Size size) {
+  Image result({size, Format::Bgr});
+  // A size only a pixel or two short is cropped, so that the picture stays the same.
+  const bool nearly =
+      picture.width >= size.width && picture.width - size.width < 3 && picture.height >= size.height;
+  const Size crop = nearly ? size : fit_inside(size, picture.size());
+  const cv::Rect middle((picture.width - crop.width) / 2, (picture.height - crop.height) / 2, crop.width,
+                        crop.height);
+  cv::resize(as_mat(picture)(middle), as_mat(result.view()), {size.width, size.height}, 0, 0,
+             crop.width > size.width ? cv::INTER_AREA : cv::INTER_LINEAR);
+  return result;
+}
+
+void run_suite(ImageView picture, const std::optional<Gpu>& gpu, Peer* peer, const OnRow& on_row) {
+  if (gpu) {
+    rows_at_4k(picture, *gpu, peer, on_row);
+    rows_at_1080p(picture, *gpu, peer, on_row);
+  }
+  rows_on_cpu(picture, on_row);
+}
+
+}  // namespace halotone

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "kernels/bench/gpu_bench.hpp"
+
+namespace halotone {
+
+/// A bound on a row, as a ratio within the run or a time.
+struct Target {
+  std::string text;
+  bool met = false;
+};
+
+struct BenchRow {
+  std::string group;
+  std::string name;
+  std::string backend = "cuda";
+  Size size;
+  std::optional<int> radius;
+  Spread time;
+  std::optional<bool> exact;  ///< Whether the result equalled the CPU's. Nothing for work with no picture.
+  std::optional<Spread> floor;
+  std::optional<Spread> peer;
+  std::size_t bytes = 0;
+  std::vector<Target> targets;
+
+  [[nodiscard]] double gigabytes_a_second() const { return static_cast<double>(bytes) / time.median / 1e3; }
+};
+
+struct BenchReport {
+  std::optional<Gpu> gpu;
+  std::string picture;
+  std::string peer;
+  std::vector<BenchRow> rows;
+};
+
+/// The standard rows, on `picture` scaled to each row's size. With no GPU, only the CPU's. `peer` may be
+/// null.
+void run_suite(ImageView picture, const std::optional<Gpu>& gpu, Peer* peer,
+               const std::function<void(const BenchRow&)>& on_row);
+
+/// The picture cropped to that shape about its middle, and scaled.
+Image scaled_to(ImageView picture, Size size);
+
+std::string row_heading(const std::string& peer);
+std::string row_line(const BenchRow& row);
+std::string report_json(const BenchReport& report);
+std::string report_csv(const BenchReport& report);
+
+}  // namespace halotone

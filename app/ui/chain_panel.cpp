@@ -1,0 +1,127 @@
+#include <fmt/core.h>
+
+#include "app/store/resources.hpp"
+#include "app/ui/panels.hpp"
+#include "kernels/chain_text.hpp"
+
+namespace halotone::ui {
+namespace {
+
+void draw_number(const Param& param, double& value) {
+  const std::string help =
+      fmt::format("{} Ctrl+click to type. Right-click for the default, {}.", param.help, param.initial);
+  if (param.kind == Param::Kind::Integer) {
+    int whole = static_cast<int>(value);
+    if (slider("##value", whole, static_cast<int>(param.low), static_cast<int>(param.high), help))
+      value = whole;
+  } else {
+    ImGui::SliderScalar("##value", ImGuiDataType_Double, &value, &param.low, &param.high, "%.2f",
+                        ImGuiSliderFlags_AlwaysClamp);
+    tip(help);
+  }
+  if (ImGui::IsItemClicked(ImGuiMouseButton_Right))
+    value = std::get<double>(parse_value(param, param.initial, FileResources()));
+}
+
+/// A choice, or a picture: its drawn kinds and a file.
+void draw_choices(Desk& desk, std::size_t place, const Param& param) {
+  const auto set = [&desk, place, key = param.key](std::string_view value) {
+    set_value(desk.editor.chain.at(place), key, value, FileResources());
+  };
+  const std::string shown = value_text(desk.editor.chain[place][param.key]);
+  if (!begin_combo("##value", Path(shown).filename().string(), param.help)) return;
+  for (const std::string_view option : param.choices) {
+    if (choice(std::string(option), option == shown)) set(option);
+  }
+  if (param.kind == Param::Kind::Picture && choice("An image file…", false)) {
+    desk.dialog.ask_to_open("Choose a mask", [set](const Path& path) { set(path.string()); });
+  }
+  ImGui::EndCombo();
+}
+
+void draw_params(Desk& desk, std::size_t place) {
+  Stage& stage = desk.editor.chain[place];
+  for (const Param& param : stage.filter->params) {
+    if (param.relevant != nullptr && !param.relevant(stage)) continue;
+    ImGui::PushID(&param);
+    field(param.key);
+    if (param.kind == Param::Kind::Colors) {
+      draw_palette_editor(desk, place, param);
+    } else if (auto* number = std::get_if<double>(&stage[param.key])) {
+      const double before = *number;
+      draw_number(param, *number);
+      if (param.key == "colors" && *number != before) stage.palette()->colors.clear();
+    } else {
+      draw_choices(desk, place, param);
+    }
+    ImGui::PopID();
+  }
+}
+
+/// What a stage's buttons asked for. It is done after the list is drawn.
+struct Rearrangement {
+  int place = -1;
+  int move = 0;  ///< Zero to remove it.
+};
+
+void draw_stage(Desk& desk, int place, Rearrangement& wanted) {
+  Chain& chain = desk.editor.chain;
+  Stage& stage = chain[place];
+  const Card card;
+  checkbox(std::string(stage.filter->name), stage.enabled, stage.filter->help);
+  align_right(3 * ImGui::GetFrameHeight());
+  const auto act = [&](Icon icon, const char* help, bool possible, int move) {
+    ImGui::BeginDisabled(!possible);
+    if (icon_button(icon, help, theme::kCard)) wanted = {place, move};
+    ImGui::EndDisabled();
+  };
+  act(Icon::Up, "Run this stage earlier.", place > 0, -1);
+  ImGui::SameLine(0, 0);
+  act(Icon::Down, "Run this stage later.", place + 1 < std::ssize(chain), 1);
+  ImGui::SameLine(0, 0);
+  act(Icon::Remove, "Remove this stage.", true, 0);
+  if (stage.enabled) draw_params(desk, place);
+}
+
+void draw_chain_buttons(Desk& desk) {
+  Chain& chain = desk.editor.chain;
+  const float width = share_of_row(3);
+  ImGui::BeginDisabled(chain.size() == kMaxStages);
+  if (button("Add stage", "Add a filter to the chain.", width)) ImGui::OpenPopup("filters");
+  ImGui::EndDisabled();
+  ImGui::SameLine();
+  ImGui::BeginDisabled(!desk.editor.can_undo());
+  if (button("Undo", "Take back the last change (Ctrl+Z). Ctrl+Shift+Z makes it again.", width))
+    attempt([&] { desk.editor.undo(); });
+  ImGui::EndDisabled();
+  ImGui::SameLine();
+  if (button("Copy", "Copy the chain as text, for --chain or a .look file.", width))
+    ImGui::SetClipboardText(chain_text(chain).c_str());
+  if (!ImGui::BeginPopup("filters")) return;
+  for (const Filter& filter : catalog()) {
+    if (choice(std::string(filter.name), false, filter.help))
+      chain.insert(usual_place(chain, filter), make_stage(filter, FileResources()));
+  }
+  ImGui::EndPopup();
+}
+
+}  // namespace
+
+void draw_chain_panel(Desk& desk) {
+  Chain& chain = desk.editor.chain;
+  Rearrangement wanted;
+  for (int place = 0; place < std::ssize(chain); ++place) {
+    ImGui::PushID(place);
+    draw_stage(desk, place, wanted);
+    ImGui::PopID();
+  }
+  if (chain.empty()) paragraph("The chain is empty, so the source shows as it is.");
+  if (wanted.move != 0) {
+    std::swap(chain[wanted.place], chain[wanted.place + wanted.move]);
+  } else if (wanted.place >= 0) {
+    chain.erase(chain.begin() + wanted.place);
+  }
+  draw_chain_buttons(desk);
+}
+
+}  // namespace halotone::ui

@@ -1,0 +1,168 @@
+#include "app/ui/desk.hpp"
+
+#include <fmt/core.h>
+#include <imgui.h>
+
+#include <algorithm>
+#include <array>
+
+#include "app/store/looks.hpp"
+#include "app/store/resources.hpp"
+#include "app/video/still.hpp"
+
+namespace halotone::ui {
+namespace {
+
+/// An image of few colours may be a palette or pixel art. Palette strips are at most this thick.
+constexpr int kThickestStrip = 32;
+
+bool is_palette_strip(const Path& path) {
+  const Size size = read_still(path).layout().size;
+  return std::min(size.width, size.height) <= kThickestStrip;
+}
+
+bool is_named_like_a_palette(const Path& path) {
+  constexpr std::array kEndings{".gpl", ".pal", ".hex", ".txt", ".act", ".ase", ".kpl"};
+  return std::ranges::find(kEndings, extension_of(path)) != kEndings.end();
+}
+
+}  // namespace
+
+Desk::Desk(Window& its_window, Display& its_display, Session& its_session)
+    : window(its_window),
+      display(its_display),
+      session(its_session),
+      editor(its_session),
+      output(its_session.job().output) {}
+
+void Desk::play(const std::string& name, const SourceOptions& options) {
+  const Job before = session.job();
+  if (session.player().info().kind != SourceInfo::Kind::Camera || name != before.source) {
+    session.play(open_source(name, options), options);
+    return;
+  }
+  // A camera cannot be opened twice, so it is let go first. No frame runs in between.
+  session.play(open_source(std::string(kDemoSource)), {});
+  try {
+    session.play(open_source(name, options), options);
+  } catch (const Error&) {
+    session.play(open_source(name, before.source_options), before.source_options);
+    throw;
+  }
+}
+
+void Desk::reopen(const SourceOptions& options) {
+  attempt([&] {
+    const FrameRange range = session.player().range();
+    const int position = session.player().position();
+    const bool paused = session.player().paused();
+    play(session.job().source, options);
+    session.player().set_range(range);
+    session.player().seek(position);
+    session.player().set_paused(paused);
+  });
+}
+
+void Desk::open_any(const Path& path, bool prefer_palette) {
+  require_readable(path);
+  if (extension_of(path) == ".look") {
+    editor.chain = load_look(std::filesystem::absolute(path).string());
+    return;
+  }
+  try {
+    if (!is_still(path) || prefer_palette || is_palette_strip(path)) {
+      editor.use_palette(FileResources().palette(std::filesystem::absolute(path).string()));
+      return;
+    }
+  } catch (const Error&) {
+    if (is_named_like_a_palette(path)) throw;  // Then why it is no palette is the better message.
+  }
+  SourceOptions options = session.job().source_options;
+  options.camera_mode.clear();
+  play(std::filesystem::absolute(path).string(), options);
+}
+
+void Desk::ask_to_open() {
+  dialog.ask_to_open("Open a video, an image, a palette or a look",
+                     [this](const Path& path) { open_any(path); });
+}
+
+void Desk::toggle_pause() { session.player().set_paused(!session.player().paused()); }
+
+OutputOptions Desk::output_at(const Path& path) const {
+  OutputOptions options = output;
+  const OutputKind kind = output_kind(path);
+  const bool is_h264 = kind == OutputKind::Mp4 || kind == OutputKind::Matroska;
+  options.path = path;
+  options.overwrite = false;
+  if (!is_h264 && kind != OutputKind::WebM) options.microphone = options.lossless = false;
+  if (!is_h264 || options.lossless) options.encoder = OutputOptions().encoder;
+  if (options.lossless) options.quality = OutputOptions().quality;
+  return options;
+}
+
+Job Desk::job_for(const Path& path) const {
+  Job job = session.job();
+  job.chain = without_tuning(with_held_palettes(job.chain));
+  job.plan = {.fuse = true, .native = job.plan.native};
+  job.frames = 0;
+  job.virtual_camera.clear();
+  job.output = output_at(path);
+  if (session.player().info().kind != SourceInfo::Kind::Camera) job.output.microphone = false;
+  return job;
+}
+
+void Desk::toggle_recording() {
+  Outlets& outlets = session.outlets();
+  if (outlets.find(Outlets::Kind::Recording) != nullptr) {
+    outlets.stop(Outlets::Kind::Recording);
+  } else {
+    attempt([&] { outlets.start_file(output_at(dated_path("Videos", ending)), session.player().info()); });
+  }
+}
+
+void Desk::take_snapshot() {
+  attempt([&] {
+    session.outlets().start_file({.path = dated_path("Pictures", ".png")}, session.player().info());
+  });
+}
+
+void Desk::mark_in() {
+  Player& player = session.player();
+  if (player.info().kind == SourceInfo::Kind::Clip)
+    player.set_range({player.position(), player.range().last});
+}
+
+void Desk::mark_out() {
+  Player& player = session.player();
+  if (player.info().kind == SourceInfo::Kind::Clip)
+    player.set_range({player.range().first, player.position()});
+}
+
+void Desk::copy_command() {
+  const std::string command = render_command(
+      job_for(session.player().info().kind == SourceInfo::Kind::Still ? "out.png" : "out" + ending));
+  ImGui::SetClipboardText(command.c_str());
+  log::note("copied: " + command);
+}
+
+void Desk::start_export() {
+  attempt([&] {
+    const Job job = job_for(dated_path("Videos", ending));
+    last_export = job.output.path;
+    export_progress = {};
+    exporter.start([job, gpu = display.gpu()](const Monitor& report) { render(job, gpu, report); });
+  });
+}
+
+void Desk::watch_export() {
+  export_progress = exporter.news().value_or(export_progress);
+  try {
+    if (exporter.collect()) log::note(fmt::format("exported '{}'.", last_export.string()));
+  } catch (const std::exception& error) {
+    last_export.clear();
+    log::warning(error.what());
+  }
+}
+
+}  // namespace halotone::ui

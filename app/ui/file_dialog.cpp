@@ -1,0 +1,106 @@
+#include "app/ui/file_dialog.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "app/ui/widgets.hpp"
+#include "kernels/error.hpp"
+#include "kernels/text.hpp"
+
+namespace halotone::ui {
+
+namespace fs = std::filesystem;
+
+void FileDialog::ask_to_open(std::string title, Use use) {
+  title_ = std::move(title);
+  use_ = std::move(use);
+  saving_ = false;
+  name_.clear();
+  replacing_.clear();
+  enter(folder_);
+}
+
+void FileDialog::ask_to_save(std::string title, const std::string& name, Use use) {
+  ask_to_open(std::move(title), std::move(use));
+  saving_ = true;
+  name_ = name;
+}
+
+void FileDialog::enter(const Path& folder) {
+  std::error_code error;
+  folder_ = fs::weakly_canonical(fs::absolute(folder, error), error);
+  entries_ = {"../"};
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_, error)) {
+    const std::string name = entry.path().filename().string();
+    std::error_code unreadable;
+    if (!name.starts_with('.')) entries_.push_back(entry.is_directory(unreadable) ? name + "/" : name);
+  }
+  std::sort(entries_.begin() + 1, entries_.end(), [](const std::string& a, const std::string& b) {
+    return std::pair(!a.ends_with('/'), lower_case(a)) < std::pair(!b.ends_with('/'), lower_case(b));
+  });
+  problem_ = error ? "This folder cannot be read: " + error.message() + "." : "";
+  focus_name_ = true;
+}
+
+void FileDialog::accept() {
+  const Path path = name_.starts_with("~/") ? home_folder() / name_.substr(2) : folder_ / name_;
+  std::error_code missing;
+  if (fs::is_directory(path, missing)) {
+    name_.clear();
+    enter(path);
+  } else if (saving_ && fs::exists(path, missing) && std::exchange(replacing_, path) != path) {
+    problem_ = "That file exists. Save again to replace it.";
+  } else {
+    try {
+      use_(path);
+      dismiss();
+    } catch (const Error& error) {
+      problem_ = sentence(error.what());
+    }
+  }
+  focus_name_ = true;
+}
+
+void FileDialog::draw_entries() {
+  std::string picked;
+  ImGui::BeginChild("entries", {0, em(18)});
+  ImGuiListClipper visible;
+  visible.Begin(static_cast<int>(entries_.size()));
+  while (visible.Step()) {
+    for (int i = visible.DisplayStart; i < visible.DisplayEnd; ++i) {
+      if (choice(entries_[i], entries_[i] == name_)) picked = entries_[i];
+    }
+  }
+  ImGui::EndChild();
+  if (picked.ends_with('/')) {
+    enter(folder_ / picked);
+  } else if (!picked.empty() && std::exchange(name_, picked) == picked) {
+    accept();
+  }
+}
+
+void FileDialog::draw() {
+  constexpr const char* kId = "file dialog";
+  if (showing() && !ImGui::IsPopupOpen(kId)) ImGui::OpenPopup(kId);
+  ImGui::SetNextWindowPos(ImGui::GetIO().DisplaySize * 0.5F, ImGuiCond_Always, {0.5F, 0.5F});
+  ImGui::SetNextWindowSize({em(34), 0});
+  if (!ImGui::BeginPopupModal(kId, nullptr, ImGuiWindowFlags_NoDecoration)) return;
+  text(title_);
+  paragraph(folder_.string());
+  ImGui::Separator();
+  draw_entries();
+  ImGui::Separator();
+  if (std::exchange(focus_name_, false)) ImGui::SetKeyboardFocusHere();
+  ImGui::SetNextItemWidth(row_width() - em(10.75F));
+  const bool entered = text_input("##name", name_, "Name or path",
+                                  "A name in this folder, or a whole path. Enter accepts it.");
+  ImGui::SameLine();
+  if (button("Cancel", "Close, and do nothing (Esc).", em(5))) dismiss();
+  ImGui::SameLine();
+  if ((toggle(saving_ ? "Save" : "Open", true, "Use this file.", em(5)) || entered) && showing()) accept();
+  if (!problem_.empty()) paragraph(problem_, theme::kWarning);
+  if (!showing()) ImGui::CloseCurrentPopup();
+  ImGui::EndPopup();
+}
+
+}  // namespace halotone::ui

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "app/store/files.hpp"
+
+namespace halotone::ui {
+
+/// A file picker inside the window, so that the picture and any recording go on behind it.
+class FileDialog {
+ public:
+  /// If it throws, the dialog stays open and shows why.
+  using Use = std::function<void(const Path&)>;
+
+  void ask_to_open(std::string title, Use use);
+  void ask_to_save(std::string title, const std::string& name, Use use);
+
+  [[nodiscard]] bool showing() const { return static_cast<bool>(use_); }
+  void dismiss() { use_ = nullptr; }
+  void draw();
+
+ private:
+  void enter(const Path& folder);
+  void accept();
+  void draw_entries();
+
+  std::string title_;
+  Use use_;
+  bool saving_ = false;
+  bool focus_name_ = false;
+  Path folder_ = ".";
+  std::vector<std::string> entries_;  // Folders end in a slash.
+  std::string name_;
+  std::string problem_;
+  Path replacing_;  // The user has been told that this exists.
+};
+
+}  // namespace halotone::ui

@@ -1,0 +1,159 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/ui/panels.hpp"
+#include "kernels/text.hpp"
+
+namespace halotone::ui {
+namespace {
+
+/// The variant that runs the stage when it runs alone, or null if none can.
+const Variant* variant_in_use(Desk& desk, const Stage& stage, const Gpu& gpu) {
+  try {
+    const Block block = stage.block.automatic() ? desk.editor.plan.block : stage.block;
+    return &choose_variant({&stage, {desk.session.player().info().size, Format::Bgr}, block, gpu.limits});
+  } catch (const UsageError&) {
+    return nullptr;
+  }
+}
+
+void offer_export(Desk& desk, const Study& study) {
+  const float width = share_of_row(2);
+  const auto offer = [&](const char* label, const char* name, std::string (*text_of)(const Study&)) {
+    if (!button(label, "Every figure, with the card and its driver.", width)) return;
+    desk.dialog.ask_to_save(label, name, [text = text_of(study)](const Path& path) {
+      write_atomically(path, text);
+      log::note(fmt::format("saved '{}'.", path.string()));
+    });
+  };
+  offer("Export CSV", "lab.csv", study_csv);
+  ImGui::SameLine();
+  offer("Export JSON", "lab.json", study_json);
+}
+
+}  // namespace
+
+void LabPanel::draw_stage_picker(Desk& desk) {
+  const Chain& chain = desk.editor.chain;
+  const Card card;
+  for (int place = 0; place < std::ssize(chain); ++place) {
+    ImGui::PushID(place);
+    if (toggle(std::string(chain[place].filter->name), place == place_, "Study this stage.", em(6.5F)))
+      place_ = place;
+    ImGui::SameLine();
+    ImGui::SetNextItemWidth(row_width());
+    draw_variant_picker(desk, place);
+    ImGui::PopID();
+  }
+  if (const auto& gpu = desk.display.gpu()) {
+    if (const Variant* variant = variant_in_use(desk, chain[place_], *gpu)) paragraph(variant->idea);
+  }
+  Stage& stage = desk.editor.chain[place_];
+  if (const Param* radius = radius_param(*stage.filter)) {
+    int value = stage.integer(radius->key);
+    field(radius->key);
+    if (slider("##radius", value, static_cast<int>(radius->low), static_cast<int>(radius->high),
+               radius->help))
+      stage[radius->key] = 1.0 * value;
+  }
+  if (!stage.block.automatic() &&
+      button(fmt::format("Clear this stage's own block, {}", to_text(stage.block)),
+             "Use the shape below again.", row_width()))
+    stage.block = {};
+}
+
+void LabPanel::start(Desk& desk, Study::Kind kind) {
+  StudyRequest request{kind, desk.session.chain(), place_, desk.editor.plan.block};
+  const auto& gpu = desk.display.gpu();
+  if (!gpu || place_ >= std::ssize(request.chain)) return;
+  study_.reset();
+  studied_filter_ = request.chain[place_].filter;
+  worker_.start([request, card = *gpu,
+                 picture = std::make_shared<Image>(converted(desk.session.frame()->view(), Format::Bgr))](
+                    const auto& report) { run_study(request, picture->view(), card, report); });
+}
+
+void LabPanel::draw_study_buttons(Desk& desk) {
+  const Stage& stage = desk.editor.chain[place_];
+  const float width = share_of_row(3);
+  const auto offer = [&](const char* label, Study::Kind kind, bool possible, const char* help) {
+    ImGui::BeginDisabled(!possible || !stage.enabled || desk.session.frame() == nullptr);
+    if (toggle(label, study_ && study_->kind == kind, help, width)) start(desk, kind);
+    ImGui::EndDisabled();
+  };
+  offer("Compare", Study::Kind::Variants, true,
+        "Time every variant of this stage on this frame, and check each against the CPU.");
+  ImGui::SameLine();
+  offer("Sweep blocks", Study::Kind::Blocks, true, "Time this stage in every block shape.");
+  ImGui::SameLine();
+  offer("Against k", Study::Kind::Radii, radius_param(*stage.filter) != nullptr,
+        "Time every variant as the radius grows. For blur and morphology.");
+}
+
+void LabPanel::draw_results(Desk& desk, const Study& study) {
+  Stage& stage = desk.editor.chain[place_];
+  const Variant* in_use = variant_in_use(desk, stage, study.gpu);
+  const std::string progress = study.trials.size() < study.planned
+                                   ? fmt::format(", {} of {}", study.trials.size(), study.planned)
+                                   : "";
+  paragraph(fmt::format("Measured: {} at {}{}", excerpt(study.stage), to_text(study.size), progress));
+  if (study.kind == Study::Kind::Variants) {
+    if (const Trial* clicked = draw_variant_bars(study, in_use)) stage.variant = clicked->variant->name;
+    const auto shown = std::ranges::find(study.trials, in_use, &Trial::variant);
+    if (shown != study.trials.end() && shown->refusal.empty()) draw_why(*shown);
+  } else if (study.kind == Study::Kind::Blocks) {
+    const Block block = stage.block.automatic() ? desk.editor.plan.block : stage.block;
+    const Trial* picked = draw_block_map(study, in_use != nullptr ? block_for(*in_use, block) : block);
+    if (const Trial* best = study.best()) {
+      const std::string label = fmt::format("Use the best: {}, {}, {}###best", to_text(best->block),
+                                            best->variant->name, duration_text(best->measured.time.median));
+      if (toggle(label, true, "Give this stage the fastest shape.", row_width())) picked = best;
+    }
+    if (picked != nullptr) stage.block = picked->block;
+  } else {
+    draw_radius_plot(study);
+  }
+  offer_export(desk, study);
+}
+
+void LabPanel::draw(Desk& desk) {
+  const Chain& chain = desk.editor.chain;
+  if (auto fresh = worker_.news()) study_ = std::move(fresh);
+  attempt([&] { worker_.collect(); });
+  if (!desk.display.gpu()) {
+    heading("The Lab needs an NVIDIA GPU");
+    paragraph(
+        "It times CUDA kernels against each other on the live picture. For that it needs a card of the "
+        "GeForce 16 series "
+        "or later, its driver, and a build made with the CUDA Toolkit, 12 or later.");
+    paragraph(fmt::format("Here, {}.", desk.display.why()), theme::kWarning);
+    return;
+  }
+  if (chain.empty()) {
+    paragraph("Add a stage to the chain, and study it here.");
+    return;
+  }
+  if (place_ < 0 || place_ >= std::ssize(chain)) {
+    place_ =
+        static_cast<int>(std::ranges::max_element(
+                             chain, {}, [](const Stage& stage) { return stage.filter->variants.size(); }) -
+                         chain.begin());
+  }
+  draw_stage_picker(desk);
+  if (chain[place_].filter != studied_filter_) {
+    worker_.cancel();
+    study_.reset();
+  }
+  draw_study_buttons(desk);
+  if (study_) {
+    draw_results(desk, *study_);
+  } else {
+    paragraph(
+        worker_.busy()
+            ? "Measuring…"
+            : "Switch variants above, and watch the time below the picture. Compare shows why they differ.");
+  }
+}
+
+}  // namespace halotone::ui

@@ -1,0 +1,59 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/ui/panels.hpp"
+
+namespace halotone::ui {
+namespace {
+
+const Pass* pass_of(const Plan& plan, std::size_t place) {
+  const auto found = std::ranges::find_if(plan, [place](const Pass& pass) {
+    return std::ranges::count(pass.stages, static_cast<int>(place)) > 0;
+  });
+  return found == plan.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+void draw_launch_controls(Desk& desk) {
+  PlanOptions& plan = desk.editor.plan;
+  ImGui::Separator();
+  if (!desk.editor.refusal().empty()) paragraph("Not applied: " + desk.editor.refusal(), theme::kWarning);
+  bool automatic = plan.block.automatic();
+  Block block = block_for(kVectorized, plan.block);
+  if (checkbox("Auto block", automatic, "Let each kernel use the block shape that suits this card."))
+    plan.block = automatic ? Block() : block;
+  ImGui::SameLine(0, em(1));
+  checkbox("Fuse", plan.fuse,
+           "Merge stages into fewer kernels. The picture stays the same, and the time shows the gain.");
+  const auto side = [&](const char* label, int& value, const char* help) {
+    field(label);
+    ImGui::PushID(label);
+    const std::string note = desk.display.gpu() ? "" : " The CPU backend has no blocks.";
+    if (slider("##side", value, 1, kMaxBlockThreads, help + note, ImGuiSliderFlags_Logarithmic,
+               automatic ? "auto" : "%d"))
+      plan.block = block;
+    ImGui::PopID();
+  };
+  side("width", block.width, "Threads across a CUDA block. A warp is 32.");
+  side("height", block.height, "Threads down a CUDA block.");
+}
+
+void draw_variant_picker(Desk& desk, std::size_t place) {
+  Stage& stage = desk.editor.chain[place];
+  const Pass* pass = pass_of(desk.session.plan(), place);
+  const std::string running = pass != nullptr ? fmt::format(" ({})", pass->variant->name) : "";
+  if (begin_combo("##variant", stage.variant.empty() ? "auto" + running : stage.variant,
+                  "Which kernel runs this stage. All give the same picture.")) {
+    if (choice("auto", stage.variant.empty(), "The fastest that accepts the block shape."))
+      stage.variant.clear();
+    for (const Variant& variant : stage.filter->variants) {
+      if (choice(std::string(variant.name), variant.name == stage.variant, variant.idea))
+        stage.variant = variant.name;
+    }
+    ImGui::EndCombo();
+  }
+}
+
+}  // namespace halotone::ui

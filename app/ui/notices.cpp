@@ -1,0 +1,41 @@
+#include <array>
+
+#include "app/ui/panels.hpp"
+#include "kernels/clock.hpp"
+
+namespace halotone::ui {
+namespace {
+
+void begin_notice(const char* name, ImVec2 anchor, ImVec2 alignment) {
+  ImGui::SetNextWindowPos(anchor, ImGuiCond_Always, alignment);
+  ImGui::SetNextWindowBgAlpha(0.92F);
+  ImGui::Begin(name, nullptr,
+               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoInputs | ImGuiWindowFlags_AlwaysAutoResize |
+                   ImGuiWindowFlags_NoFocusOnAppearing);
+}
+
+}  // namespace
+
+void draw_notices(Desk& desk, const Box& canvas) {
+  constexpr std::array kSecondsShown{5.0, 8.0, 15.0};
+  constexpr std::array kColors{theme::kText, theme::kWarning, theme::kAlarm};
+  const std::string trouble = desk.session.player().health().trouble;
+  if (!trouble.empty()) {
+    begin_notice("trouble", canvas.at(0.5F, 0.5F), {0.5F, 0.5F});
+    text(trouble, theme::kWarning);
+    ImGui::End();
+  }
+  std::vector<log::Message> messages = log::latest();
+  std::erase_if(messages, [&](const log::Message& message) {
+    return now() - message.time > kSecondsShown[static_cast<int>(message.level)] || message.text == trouble;
+  });
+  if (messages.empty()) return;
+  begin_notice("messages", canvas.at(0.5F, 1) - ImVec2(0, em(1)), {0.5F, 1});
+  ImGui::PushTextWrapPos(std::min(canvas.size.x - em(3), em(44)));
+  for (const log::Message& message : messages)
+    text(sentence(message.text.substr(0, 400)), kColors[static_cast<int>(message.level)]);
+  ImGui::PopTextWrapPos();
+  ImGui::End();
+}
+
+}  // namespace halotone::ui

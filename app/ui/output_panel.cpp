@@ -1,0 +1,130 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "app/ui/panels.hpp"
+
+namespace halotone::ui {
+namespace {
+
+struct FormatChoice {
+  const char* ending;
+  const char* name;
+  const char* help;
+};
+
+constexpr std::array<FormatChoice, 5> kFormats{{{".mp4", "MP4", "H.264. Plays anywhere."},
+                                                {".mkv", "Matroska", "H.264, and takes any sound as it is."},
+                                                {".webm", "WebM", "VP9, for the web."},
+                                                {".gif", "GIF", "Exactly the palette's colours. No sound."},
+                                                {"-%04d.png", "PNG sequence", "One exact picture a frame."}}};
+
+/// A list of numbers, in which zero means the source's own. Returns the one picked.
+std::optional<int> pick_number(const char* label, double current, std::initializer_list<int> numbers,
+                               const char* unit, const char* help) {
+  const auto name = [unit](double number) {
+    return number == 0 ? std::string("as the source") : fmt::format("{} {}", number, unit);
+  };
+  std::optional<int> picked;
+  field(label);
+  if (!begin_combo(fmt::format("##{}", label).c_str(), name(current), help)) return picked;
+  for (const int number : numbers) {
+    if (choice(name(number), number == current)) picked = number;
+  }
+  ImGui::EndCombo();
+  return picked;
+}
+
+void draw_format(Desk& desk) {
+  const Card card;
+  OutputOptions& output = desk.output;
+  field("format");
+  const auto* current = std::ranges::find(kFormats, desk.ending, &FormatChoice::ending);
+  if (begin_combo("##format", current->name, "For the next recording or export.")) {
+    for (const FormatChoice& format : kFormats) {
+      if (choice(format.name, &format == current, format.help)) desk.ending = format.ending;
+    }
+    ImGui::EndCombo();
+  }
+  if (const auto fps = pick_number("rate", output.fps, {0, 30, 25, 20, 15, 12, 10}, "a second",
+                                   "Fewer frames make a smaller file."))
+    output.fps = *fps;
+  SourceOptions source = desk.session.job().source_options;
+  if (const auto width = pick_number("width", source.size.width, {0, 1920, 1280, 960, 640, 480, 320},
+                                     "pixels", "Scales the source before the filters, in the preview too.")) {
+    source.size = {*width, 0};
+    desk.reopen(source);
+  }
+  const OutputKind kind = output_kind("a" + desk.ending);
+  ImGui::BeginDisabled(kind == OutputKind::Gif || kind == OutputKind::PngSequence);
+  ImGui::BeginDisabled(output.lossless);
+  field("quality");
+  slider("##quality", output.quality, 0, OutputOptions::kBestQuality, "Higher is better, and larger.");
+  ImGui::EndDisabled();
+  checkbox("Lossless", output.lossless,
+           "Keep every RGB value. Editors open it, but browsers and phones may not.");
+  checkbox("Microphone", output.microphone,
+           "Record sound from the default input, from the next recording on.");
+  ImGui::EndDisabled();
+  checkbox("One pixel a cell", desk.editor.plan.native,
+           "After pixelate, write the small picture, as a game would use it.");
+}
+
+void draw_export(Desk& desk) {
+  if (desk.exporter.busy()) {
+    const Progress& progress = desk.export_progress;
+    ImGui::ProgressBar(static_cast<float>(progress.done) / static_cast<float>(std::max(progress.total, 1)),
+                       {row_width() - em(5.375F), 0},
+                       fmt::format("{} of {} frames", progress.done, progress.total).c_str());
+    ImGui::SameLine();
+    if (button("Cancel", "Stop the export. No file is left.", em(5))) desk.exporter.cancel();
+    return;
+  }
+  ImGui::BeginDisabled(desk.session.player().info().kind != SourceInfo::Kind::Clip);
+  if (toggle(
+          "Export clip", true,
+          "Render a video file from its in point to its out point, with its sound, into your Videos folder.",
+          row_width()))
+    desk.start_export();
+  ImGui::EndDisabled();
+}
+
+void draw_virtual_camera(Desk& desk) {
+  Outlets& outlets = desk.session.outlets();
+  const Outlets::Outlet* camera = outlets.find(Outlets::Kind::VirtualCamera);
+  bool on = camera != nullptr;
+  if (!checkbox(on ? "Virtual camera, " + camera->path.string() : "Virtual camera", on,
+                "Send the picture to browsers, Zoom and OBS, through v4l2loopback."))
+    return;
+  if (!on) {
+    outlets.stop(Outlets::Kind::VirtualCamera);
+    return;
+  }
+  attempt([&] {
+    const std::vector<Path> devices = list_virtual_cameras();
+    outlets.start_virtual_camera(devices.empty() ? desk.session.job().virtual_camera : devices.front());
+  });
+}
+
+}  // namespace
+
+void draw_output_panel(Desk& desk) {
+  draw_format(desk);
+  draw_export(desk);
+  if (button("Copy the render command", "The command line that gives this result (Ctrl+C).", row_width()))
+    desk.copy_command();
+  heading("Into a call");
+  draw_virtual_camera(desk);
+  const auto show_path = [](const char* title, const Path& path) {
+    if (path.empty()) return;
+    heading(title);
+    paragraph(path.string());
+  };
+  if (const Outlets::Outlet* take = desk.session.outlets().find(Outlets::Kind::Recording))
+    show_path("Recording to", take->path);
+  show_path("Last saved", desk.session.outlets().last_saved());
+  show_path(desk.exporter.busy() ? "Exporting to" : "Last exported", desk.last_export);
+}
+
+}  // namespace halotone::ui

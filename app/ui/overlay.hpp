@@ -1,0 +1,42 @@
+#pragma once
+
+#include "app/ui/panels.hpp"
+
+namespace halotone::ui {
+
+/// Dear ImGui, and the layout of the panels around the picture.
+class Overlay {
+ public:
+  explicit Overlay(Desk& desk);
+  ~Overlay();
+  Overlay(const Overlay&) = delete;
+  Overlay& operator=(const Overlay&) = delete;
+
+  /// Acts on the input, and lays out the next picture of the overlay.
+  void update(const Input& input);
+
+  /// Draws what was last laid out. It may be called again and again.
+  static void paint();
+
+  [[nodiscard]] const CanvasLayout& canvas_layout() const { return canvas_layout_; }
+
+ private:
+  enum class Tab : std::uint8_t { Chain, Looks, Output, Lab };
+
+  /// Returns the space that is left for the picture.
+  Box draw_panels();
+  void draw_sidebar(const Box& box);
+  [[nodiscard]] float sidebar_width() const;
+
+  Desk& desk_;
+  float content_scale_ = 0;
+  Tab tab_ = Tab::Chain;
+  float footer_height_ = 0;  // As it came out last time.
+  CanvasLayout canvas_layout_;
+  TopBar top_bar_;
+  LooksPanel looks_;
+  LabPanel lab_;
+  TimingPanel timing_;
+};
+
+}  // namespace halotone::ui

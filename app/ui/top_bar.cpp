@@ -1,0 +1,113 @@
+#include <fmt/core.h>
+
+#include <set>
+
+#include "app/ui/panels.hpp"
+#include "kernels/text.hpp"
+
+namespace halotone::ui {
+namespace {
+
+void draw_camera_choices(Desk& desk, const CameraInfo& camera, SourceOptions options) {
+  const std::string device = camera.device.string();
+  const Job job = desk.session.job();
+  const auto offer = [&](const std::string& label, const std::string& mode, std::string_view help) {
+    options.camera_mode = mode;
+    if (choice(label, job.source == device && job.source_options.camera_mode == mode, help))
+      attempt([&] { desk.play(device, options); });
+  };
+  ImGui::PushID(device.c_str());
+  offer(fmt::format("{} ({})", camera.name, device), "",
+        camera.trouble.empty() ? "This camera's best mode at 30 frames a second." : camera.trouble);
+  ImGui::Indent();
+  if (!camera.modes.empty() && ImGui::BeginMenu("Modes")) {
+    std::set<std::string> offered;
+    for (const CameraMode& mode : camera.modes) {
+      if (offered.insert(mode.text()).second) offer(mode.text(), mode.text(), "Size, and frames a second.");
+    }
+    ImGui::EndMenu();
+  }
+  ImGui::Unindent();
+  ImGui::PopID();
+}
+
+void draw_view_buttons(Desk& desk) {
+  View& view = desk.view;
+  if (toggle("Before", view.divider, "Show the source left of a divider that you can drag (B)."))
+    view.divider = !view.divider;
+  ImGui::SameLine();
+  if (toggle("Mirror", view.mirror, "Flip the preview. Recordings stay as they are (M)."))
+    view.mirror = !view.mirror;
+  ImGui::SameLine();
+  if (toggle(view.zoom > 1 ? fmt::format("{:.1f}×###zoom", view.zoom) : "Fit###zoom", view.zoom > 1,
+             "Scroll on the picture to zoom, and drag to pan. Click to fit it again (0).", em(3))) {
+    view.zoom = 1;
+  }
+}
+
+void draw_recording(Desk& desk) {
+  const Outlets::Outlet* take = desk.session.outlets().find(Outlets::Kind::Recording);
+  const float buttons = em(15);
+  if (take != nullptr) {
+    const Recorder& recorder = *take->recorder;
+    const std::string drops =
+        recorder.dropped() > 0 ? fmt::format("  ·  {} dropped", recorder.dropped()) : "";
+    const std::string figures = fmt::format("{}  ·  {:.1f} MB{}", clock_text(recorder.seconds(), 0),
+                                            static_cast<double>(recorder.bytes()) / 1e6, drops);
+    std::string status = fmt::format("{}  ·  {}", take->path.filename().string(), figures);
+    ImGui::SameLine();
+    if (ImGui::CalcTextSize(status.c_str()).x > row_width() - buttons - em(1)) status = figures;
+    align_right(buttons + ImGui::CalcTextSize(status.c_str()).x + em(0.75F));
+    text(status, drops.empty() ? theme::kText : theme::kWarning);
+    tip("Recording to " + take->path.string());
+  }
+  align_right(buttons);
+  if (button(take != nullptr ? "Stop###record" : "Record###record",
+             take != nullptr ? "Finish the recording (R)."
+                             : "Record the picture, without the overlay, into your Videos folder (R).",
+             em(5.5F), theme::kAlarmDark)) {
+    desk.toggle_recording();
+  }
+  ImGui::SameLine();
+  if (button("Snapshot", "Save this frame as a PNG in your Pictures folder (S).", em(5.5F)))
+    desk.take_snapshot();
+  ImGui::SameLine();
+  if (toggle("Help", desk.view.help, "Keys and gestures (F1).", row_width()))
+    desk.view.help = !desk.view.help;
+}
+
+}  // namespace
+
+void TopBar::draw_source_picker(Desk& desk) {
+  const SourceInfo info = desk.session.player().info();
+  if (!begin_combo("##source", fmt::format("{}  ·  {}", info.label, to_text(info.size)),
+                   "The source: a camera, a file or the demo."))
+    return;
+  if (ImGui::IsWindowAppearing()) cameras_ = list_cameras();
+  SourceOptions options = desk.session.job().source_options;
+  options.camera_mode.clear();
+  for (const CameraInfo& camera : cameras_) draw_camera_choices(desk, camera, options);
+  if (cameras_.empty()) text("No camera found", theme::kDim);
+  ImGui::Separator();
+  if (choice("Demo", info.kind == SourceInfo::Kind::Demo, "A scene that halotone draws."))
+    attempt([&] { desk.play(std::string(kDemoSource), options); });
+  if (choice("Open a file…", false, "A video or an image (Ctrl+O). You can also drop one on the window."))
+    desk.ask_to_open();
+  ImGui::EndCombo();
+}
+
+void TopBar::draw(Desk& desk, const Box& box) {
+  begin_panel("top bar", box);
+  ImGui::SetNextItemWidth(em(19));
+  draw_source_picker(desk);
+  ImGui::SameLine(0, em(0.75F));
+  const bool paused = desk.session.player().paused();
+  if (icon_button(paused ? Icon::Play : Icon::Pause, paused ? "Play (Space)." : "Pause (Space)."))
+    desk.toggle_pause();
+  ImGui::SameLine();
+  draw_view_buttons(desk);
+  draw_recording(desk);
+  ImGui::End();
+}
+
+}  // namespace halotone::ui

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "app/store/settings.hpp"
+#include "app/ui/window.hpp"
+#include "app/work/session.hpp"
+#include "interop/display.hpp"
+
+namespace halotone {
+
+/// Shows the session until the window closes, the frame limit is reached or `stopped` says so. Takes the
+/// view's own settings from `settings`, and leaves them there.
+void run_viewer(Window& window, Display& display, Session& session, Settings& settings, bool (*stopped)());
+
+}  // namespace halotone

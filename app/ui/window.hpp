@@ -1,0 +1,72 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "app/store/files.hpp"
+#include "kernels/image.hpp"
+
+struct GLFWwindow;
+
+namespace halotone {
+
+struct KeyPress {
+  int key;  ///< A GLFW key. For a letter it is the one printed on the key, whatever the layout.
+  bool control, shift, repeat;
+};
+
+/// What the user did since the last look.
+struct Input {
+  bool any = false;
+  std::vector<KeyPress> keys;
+  std::vector<Path> dropped;
+};
+
+/// The window and its OpenGL 3.3 context, current on the thread that made it. There is one at a time.
+class Window {
+ public:
+  enum class Visibility : std::uint8_t { Shown, Hidden };
+
+  /// `size` is before any scaling for a dense screen. Throws if there is no display.
+  explicit Window(Size size, Visibility visibility = Visibility::Shown);
+
+  /// Sleeps until there is input, `wake` is called, or the time is up.
+  Input wait(double seconds);
+
+  /// Safe on any thread.
+  static void wake();
+
+  void swap();
+  void close();
+  void toggle_full_screen();
+  void set_title(const std::string& title);
+
+  [[nodiscard]] bool closing() const;
+  [[nodiscard]] bool minimized() const;
+  [[nodiscard]] Size framebuffer() const;
+
+  /// As the constructor takes it, and as it was before going full screen.
+  [[nodiscard]] Size size() const;
+
+  /// How much larger than usual things should be drawn.
+  [[nodiscard]] float content_scale() const;
+
+  /// Framebuffer pixels to a unit of the window's coordinates.
+  [[nodiscard]] float pixel_ratio() const;
+
+  [[nodiscard]] GLFWwindow* handle() const { return handle_.get(); }
+  static std::string library_versions();
+
+ private:
+  void listen();
+
+  std::unique_ptr<GLFWwindow, void (*)(GLFWwindow*)> handle_;
+  Input input_;
+  std::string title_;
+  int windowed_left_ = 0;
+  int windowed_top_ = 0;
+  Size windowed_size_;
+};
+
+}  // namespace halotone

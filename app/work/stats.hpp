@@ -1,0 +1,55 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernels/backend.hpp"
+
+namespace halotone {
+
+/// The latest of a run of measurements. Memory stays the same however long the run.
+class Series {
+ public:
+  void add(double value);
+
+  /// The value that `share` of the latest `count` lie below. Zero with none.
+  [[nodiscard]] double percentile(double share, std::size_t count = kKept) const;
+  [[nodiscard]] double median(std::size_t count = kKept) const { return percentile(0.5, count); }
+
+  /// Oldest first.
+  [[nodiscard]] std::vector<float> latest(std::size_t count) const;
+
+ private:
+  static constexpr std::size_t kKept = 4096;
+  std::vector<float> values_;
+  std::size_t added_ = 0;
+};
+
+struct PassStats {
+  std::string name;
+  std::string variant;
+  Block block;
+  Series microseconds;
+};
+
+/// What the timing panel shows and --stats writes.
+struct RunStats {
+  std::optional<Gpu> gpu;
+  std::string route;
+  std::string chain;
+  Block block;
+  int frames = 0;
+  int dropped = 0;
+  int damaged = 0;
+  std::vector<PassStats> passes;
+  Series upload, map, download;
+  std::optional<Series> latency_ms;  ///< Only the viewer has one.
+
+  /// Starts the passes' series afresh, since the old times were those of other work.
+  void follow(const Plan& plan);
+  void add(const Timings& timings);
+};
+
+std::string stats_json(const RunStats& stats);
+
+}  // namespace halotone
