@@ -1,6 +1,6 @@
 #include "interop/display.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

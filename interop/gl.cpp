@@ -1,7 +1,7 @@
 #include "interop/gl.hpp"
 #include <glad/gl.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/error.hpp"
 
@@ -58,6 +58,7 @@ void Texture::upload(const GlObject& buffer, Layout layout) {
   // While a buffer is bound, the pixels' address is an offset into it.
   glBindBuffer(GL_PIXEL_UNPACK_BUFFER, buffer.name());
   upload(view_of(nullptr, layout));
+  glFlush();  // So that the copy runs while the rest of the frame is being queued.
   glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
 }
 

@@ -77,6 +77,7 @@ void Painter::draw(const Texture& texture, const Placement& placement) const {
             whole(clip.height));
   glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
   glDisable(GL_SCISSOR_TEST);
+  glFlush();  // So that it is drawn while the overlay is being queued.
 }
 
 }  // namespace halotone

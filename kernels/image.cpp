@@ -1,6 +1,6 @@
 #include "kernels/image.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <opencv2/imgproc.hpp>
 
 #include <algorithm>
@@ -41,6 +41,16 @@ void convert(ImageView from, ImageView to) {
 Image converted(ImageView from, Format format) {
   Image result({from.size(), format});
   convert(from, result.view());
+  return result;
+}
+
+Image scaled_to(ImageView picture, Size size) {
+  Image result({size, picture.format});
+  const Size crop = fit_inside(size, picture.size());
+  const cv::Rect middle((picture.width - crop.width) / 2, (picture.height - crop.height) / 2, crop.width,
+                        crop.height);
+  cv::resize(as_mat(picture)(middle), as_mat(result.view()), {size.width, size.height}, 0, 0,
+             crop.width > size.width ? cv::INTER_AREA : cv::INTER_LINEAR);
   return result;
 }
 

@@ -115,6 +115,9 @@ class Image {
 void convert(ImageView from, ImageView to);
 Image converted(ImageView from, Format format);
 
+/// The picture cropped to that shape about its middle, and scaled.
+Image scaled_to(ImageView picture, Size size);
+
 /// Whether two host images show the same picture, whatever their formats.
 bool same_picture(ImageView a, ImageView b);
 

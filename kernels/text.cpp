@@ -1,6 +1,6 @@
 #include "kernels/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 

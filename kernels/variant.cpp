@@ -1,6 +1,6 @@
 #include "kernels/variant.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/error.hpp"
 #include "kernels/filter.hpp"

@@ -1,6 +1,6 @@
 // The benchmark's and the Lab's results as tables, JSON and CSV.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "app/bench/study.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,6 @@
 #include "app/bench/suite.hpp"
 
-#include <fmt/core.h>
-#include <opencv2/imgproc.hpp>
+#include <fmt/format.h>
 
 #include <array>
 #include <map>
@@ -242,19 +241,6 @@ void rows_on_cpu(ImageView picture, const OnRow& on_row) {
 }
 
 }  // namespace
-
-Image scaled_to(ImageView picture, Size size) {
-  Image result({size, Format::Bgr});
-  // A size only a pixel or two short is cropped, so that the picture stays the same.
-  const bool nearly =
-      picture.width >= size.width && picture.width - size.width < 3 && picture.height >= size.height;
-  const Size crop = nearly ? size : fit_inside(size, picture.size());
-  const cv::Rect middle((picture.width - crop.width) / 2, (picture.height - crop.height) / 2, crop.width,
-                        crop.height);
-  cv::resize(as_mat(picture)(middle), as_mat(result.view()), {size.width, size.height}, 0, 0,
-             crop.width > size.width ? cv::INTER_AREA : cv::INTER_LINEAR);
-  return result;
-}
 
 void run_suite(ImageView picture, const std::optional<Gpu>& gpu, Peer* peer, const OnRow& on_row) {
   if (gpu) {

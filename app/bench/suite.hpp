@@ -42,9 +42,6 @@ struct BenchReport {
 void run_suite(ImageView picture, const std::optional<Gpu>& gpu, Peer* peer,
                const std::function<void(const BenchRow&)>& on_row);
 
-/// The picture cropped to that shape about its middle, and scaled.
-Image scaled_to(ImageView picture, Size size);
-
 std::string row_heading(const std::string& peer);
 std::string row_line(const BenchRow& row);
 std::string report_json(const BenchReport& report);

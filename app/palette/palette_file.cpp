@@ -1,6 +1,6 @@
 #include "app/palette/palette_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <opencv2/imgcodecs.hpp>
 
 #include <algorithm>

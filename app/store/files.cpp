@@ -1,13 +1,13 @@
 #include "app/store/files.hpp"
 
-#include <fcntl.h>
 #include <fmt/chrono.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstring>
 #include <fstream>
 
+#include "app/store/file_descriptor.hpp"
 #include "kernels/error.hpp"
 #include "kernels/text.hpp"
 
@@ -104,11 +104,7 @@ void publish(const Path& finished, const Path& path, bool overwrite) {
                             path.string()));
   }
   // Without this, a power cut could leave the new name on an empty file, with the old contents gone.
-  if (const int file = open(finished.c_str(), O_RDONLY | O_CLOEXEC); file >= 0) {
-    const int error = fs::exists(path) && fsync(file) != 0 ? errno : 0;
-    close(file);
-    if (error != 0) cannot_write(path, error);
-  }
+  if (fs::exists(path) && fsync(FileDescriptor::for_reading(finished).get()) != 0) cannot_write(path, errno);
   if (std::rename(finished.c_str(), path.c_str()) != 0) cannot_write(path, errno);
 }
 

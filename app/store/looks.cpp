@@ -1,6 +1,6 @@
 #include "app/store/looks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "app/store/settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/json.hpp"
 #include "app/log.hpp"

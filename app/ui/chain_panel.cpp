@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/store/resources.hpp"
 #include "app/ui/panels.hpp"

@@ -1,6 +1,6 @@
 #include "app/ui/desk.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <imgui.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -22,22 +22,23 @@ void draw_launch_controls(Desk& desk) {
   if (!desk.editor.refusal().empty()) paragraph("Not applied: " + desk.editor.refusal(), theme::kWarning);
   bool automatic = plan.block.automatic();
   Block block = block_for(kVectorized, plan.block);
-  if (checkbox("Auto block", automatic, "Let each kernel use the block shape that suits this card."))
+  if (checkbox(
+          "Auto block", automatic,
+          "Let each kernel use the block shape that suits this card. Drag a slider to set one yourself."))
     plan.block = automatic ? Block() : block;
   ImGui::SameLine(0, em(1));
   checkbox("Fuse", plan.fuse,
            "Merge stages into fewer kernels. The picture stays the same, and the time shows the gain.");
   const auto side = [&](const char* label, int& value, const char* help) {
-    field(label);
+    field(std::string("block ") + label);
     ImGui::PushID(label);
     const std::string note = desk.display.gpu() ? "" : " The CPU backend has no blocks.";
-    if (slider("##side", value, 1, kMaxBlockThreads, help + note, ImGuiSliderFlags_Logarithmic,
-               automatic ? "auto" : "%d"))
+    if (slider("##side", value, 1, kMaxBlockThreads, help + note, ImGuiSliderFlags_Logarithmic))
       plan.block = block;
     ImGui::PopID();
   };
-  side("width", block.width, "Threads across a CUDA block. A warp is 32.");
-  side("height", block.height, "Threads down a CUDA block.");
+  side("w", block.width, "Threads across a CUDA block. A warp is 32.");
+  side("h", block.height, "Threads down a CUDA block.");
 }
 
 void draw_variant_picker(Desk& desk, std::size_t place) {

@@ -1,9 +1,8 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "app/bench/suite.hpp"
 #include "app/ui/panels.hpp"
 #include "kernels/chain_text.hpp"
 #include "kernels/clock.hpp"
@@ -11,9 +10,10 @@
 namespace halotone::ui {
 namespace {
 
-// Twice the size at which they are shown, so that cells and dither read as they will at full size.
+// Looks run on a larger picture than is shown, so that cells and lines are not out of all proportion.
+constexpr Size kFilteredSize{576, 324};
 constexpr Size kPreviewSize{288, 162};
-constexpr double kRefreshSeconds = 1.5;
+constexpr double kRefreshSeconds = 2;
 
 /// The same but for tuning and the colours that an automatic palette happens to hold.
 bool is_in_use(const Chain& look, const Chain& chain) {
@@ -34,7 +34,7 @@ void LooksPanel::refresh(Desk& desk) {
   attempt([&] { painter_.collect(); });
   if (painter_.busy() || now() - refreshed_ < kRefreshSeconds || desk.session.frame() == nullptr) return;
   refreshed_ = now();
-  painter_.start([picture = std::make_shared<Image>(scaled_to(desk.session.frame()->view(), kPreviewSize))](
+  painter_.start([picture = std::make_shared<Image>(scaled_to(desk.session.frame()->view(), kFilteredSize))](
                      const auto& report) {
     Pipeline cpu(make_cpu_backend());
     std::vector<Preview> previews;
@@ -43,8 +43,9 @@ void LooksPanel::refresh(Desk& desk) {
       try {
         Chain chain = preview.chain = load_look(look.name);
         resolve_auto_palettes(chain, single_picture(picture->view()), cpu);
-        preview.image = std::make_shared<Image>(
-            converted(run_on_cpu(chain, picture->view(), {.fuse = true}).view(), Format::Bgra));
+        const Image filtered =
+            converted(run_on_cpu(chain, picture->view(), {.fuse = true}).view(), Format::Bgr);
+        preview.image = std::make_shared<Image>(scaled_to(filtered.view(), kPreviewSize));
       } catch (const Error& error) {
         preview.about = error.what();
       }

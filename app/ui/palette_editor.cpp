@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -98,7 +98,7 @@ void draw_palette_editor(Desk& desk, std::size_t place, const Param& param) {
                                     "The palette holds still until you ask for a new one.", row_width()))
     palette.colors.clear();
   if (Stage* grayscale = draining_grayscale(desk.editor.chain, place)) {
-    paragraph("Grayscale comes first, so most of these colours cannot show.", theme::kWarning);
+    paragraph("Grayscale comes first, so the picture's hues never reach this palette.", theme::kWarning);
     if (button("Switch grayscale off", "Let the picture's colours reach the palette.", row_width()))
       grayscale->enabled = false;
   }

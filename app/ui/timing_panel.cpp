@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
@@ -31,18 +31,20 @@ void draw_pass(const PassStats& pass, float width, bool on_gpu) {
   const Box inner{box.corner + ImVec2(em(0.5F), em(0.3F)), box.size - ImVec2(em(1), em(0.6F))};
   draw.PushClipRect(inner.corner, inner.far_corner(), true);
   const double median = pass.microseconds.median(kHistory);
+  // A wide card has the time beside its name. A narrow one gives it the second line.
+  const std::string time_text = duration_text(median);
+  const bool wide = ImGui::CalcTextSize((pass.name + time_text).c_str()).x + em(0.5F) < inner.size.x;
   draw_text(inner.corner, pass.name, theme::kText);
-  draw_text(inner.corner + ImVec2(0, em(1.05F)), how, theme::kDim);
-  draw_text(inner.at(0, 1), duration_text(median), theme::kAccent, {0, 1});
+  if (wide) draw_text(inner.at(1, 0), time_text, theme::kAccent, {1, 0});
+  draw_text(inner.corner + ImVec2(0, em(1.05F)), wide ? how : time_text, wide ? theme::kDim : theme::kAccent);
   // From zero to twice the median, so that the plot's height means the same in every card.
-  const Box plot{inner.corner + ImVec2(em(4), em(2.3F)), inner.size - ImVec2(em(4), em(2.3F))};
+  const Box plot{inner.corner + ImVec2(0, em(2.3F)), inner.size - ImVec2(0, em(2.3F))};
   std::vector<ImVec2> points;
   for (const float time : pass.microseconds.latest(kHistory)) {
     points.push_back(plot.at(static_cast<float>(points.size()) / kHistory,
                              1 - std::min(1.0F, time / static_cast<float>(2 * median + 1e-3))));
   }
-  if (plot.size.x > 0)
-    draw.AddPolyline(points.data(), static_cast<int>(points.size()), ink(theme::kAccent, 0.8F), 0, 1);
+  draw.AddPolyline(points.data(), static_cast<int>(points.size()), ink(theme::kAccent, 0.8F), 0, 1);
   draw.PopClipRect();
 }
 

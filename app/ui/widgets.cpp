@@ -1,6 +1,6 @@
 #include "app/ui/widgets.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -58,10 +58,12 @@ ImU32 ink(Color color, float opacity) {
 }
 
 void tip(std::string_view help) {
-  // A tooltip waits until the pointer rests, and never covers a control that is being dragged.
+  // A tooltip waits until the pointer rests, and after a click until it has moved on, so it never covers the
+  // result.
   static double moved = 0;
   const ImGuiIO& io = ImGui::GetIO();
-  if (io.MouseDelta.x != 0 || io.MouseDelta.y != 0 || ImGui::IsAnyMouseDown()) moved = ImGui::GetTime();
+  if (io.MouseDelta.x != 0 || io.MouseDelta.y != 0) moved = ImGui::GetTime();
+  if (ImGui::IsAnyMouseDown()) moved = INFINITY;
   if (help.empty() || ImGui::GetTime() - moved < 0.35 ||
       !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled))
     return;
@@ -123,9 +125,8 @@ bool checkbox(const std::string& label, bool& value, std::string_view help) {
   return changed;
 }
 
-bool slider(const char* id, int& value, int low, int high, std::string_view help, ImGuiSliderFlags flags,
-            const char* format) {
-  const bool changed = ImGui::SliderInt(id, &value, low, high, format, flags | ImGuiSliderFlags_AlwaysClamp);
+bool slider(const char* id, int& value, int low, int high, std::string_view help, ImGuiSliderFlags flags) {
+  const bool changed = ImGui::SliderInt(id, &value, low, high, "%d", flags | ImGuiSliderFlags_AlwaysClamp);
   tip(help);
   return changed;
 }

@@ -58,8 +58,7 @@ inline bool toggle(const std::string& label, bool on, std::string_view help, flo
 }
 
 bool checkbox(const std::string& label, bool& value, std::string_view help);
-bool slider(const char* id, int& value, int low, int high, std::string_view help, ImGuiSliderFlags flags = 0,
-            const char* format = "%d");
+bool slider(const char* id, int& value, int low, int high, std::string_view help, ImGuiSliderFlags flags = 0);
 
 /// If true, list the choices and then call ImGui::EndCombo.
 bool begin_combo(const char* id, const std::string& shown, std::string_view help);

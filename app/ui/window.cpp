@@ -4,7 +4,7 @@
 
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <imgui.h>
 
 #include <cmath>
@@ -85,6 +85,7 @@ Window::Window(Size size, Visibility visibility)
   glfwSetWindowSizeLimits(handle(), std::min(size.width, 800), std::min(size.height, 480), GLFW_DONT_CARE,
                           GLFW_DONT_CARE);
   listen();
+  look_again();
 }
 
 /// Dear ImGui installs its callbacks later, and passes each event on to these.
@@ -95,6 +96,7 @@ void Window::listen() {
   glfwSetScrollCallback(handle(), [](GLFWwindow* window, double, double) { input_of(window); });
   glfwSetMouseButtonCallback(handle(), [](GLFWwindow* window, int, int, int) { input_of(window); });
   glfwSetFramebufferSizeCallback(handle(), [](GLFWwindow* window, int, int) { input_of(window); });
+  glfwSetWindowIconifyCallback(handle(), [](GLFWwindow* window, int) { input_of(window); });
   glfwSetWindowRefreshCallback(handle(), [](GLFWwindow* window) { input_of(window); });
   glfwSetDropCallback(handle(), [](GLFWwindow* window, int count, const char** paths) {
     input_of(window).dropped.assign(paths, paths + count);
@@ -107,6 +109,7 @@ Input Window::wait(double seconds) {
   } else {
     glfwPollEvents();
   }
+  if (input_.any) look_again();
   return std::exchange(input_, {});
 }
 
@@ -114,7 +117,6 @@ void Window::wake() { glfwPostEmptyEvent(); }
 void Window::swap() { glfwSwapBuffers(handle()); }
 void Window::close() { glfwSetWindowShouldClose(handle(), GLFW_TRUE); }
 bool Window::closing() const { return glfwWindowShouldClose(handle()) != 0; }
-bool Window::minimized() const { return glfwGetWindowAttrib(handle(), GLFW_ICONIFIED) != 0; }
 
 void Window::set_title(const std::string& title) {
   if (std::exchange(title_, title) != title) glfwSetWindowTitle(handle(), title.c_str());
@@ -135,10 +137,9 @@ void Window::toggle_full_screen() {
   glfwSetWindowMonitor(handle(), monitor, 0, 0, mode->width, mode->height, mode->refreshRate);
 }
 
-Size Window::framebuffer() const {
-  Size size;
-  glfwGetFramebufferSize(handle(), &size.width, &size.height);
-  return size;
+void Window::look_again() {
+  minimized_ = glfwGetWindowAttrib(handle(), GLFW_ICONIFIED) != 0;
+  glfwGetFramebufferSize(handle(), &framebuffer_.width, &framebuffer_.height);
 }
 
 Size Window::size() const {

@@ -43,8 +43,8 @@ class Window {
   void set_title(const std::string& title);
 
   [[nodiscard]] bool closing() const;
-  [[nodiscard]] bool minimized() const;
-  [[nodiscard]] Size framebuffer() const;
+  [[nodiscard]] bool minimized() const { return minimized_; }
+  [[nodiscard]] Size framebuffer() const { return framebuffer_; }
 
   /// As the constructor takes it, and as it was before going full screen.
   [[nodiscard]] Size size() const;
@@ -60,9 +60,13 @@ class Window {
 
  private:
   void listen();
+  void look_again();
 
   std::unique_ptr<GLFWwindow, void (*)(GLFWwindow*)> handle_;
   Input input_;
+  // Asking for these is a round trip to the display server, so they are kept from one input to the next.
+  bool minimized_ = false;
+  Size framebuffer_;
   std::string title_;
   int windowed_left_ = 0;
   int windowed_top_ = 0;

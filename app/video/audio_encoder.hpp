@@ -3,9 +3,9 @@
 extern "C" {
 #include <libavutil/audio_fifo.h>
 #include <libswresample/swresample.h>
+}
 
 #include <array>
-}
 
 #include "app/video/muxer.hpp"
 

@@ -1,6 +1,6 @@
 // A video file. OpenCV decodes it, and the probe's list of times says which frame that was.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
@@ -16,6 +16,7 @@ class ClipSource final : public Source {
  public:
   ClipSource(const Path& path, const SourceOptions& options)
       : facts_(probe_clip(path)),
+        file_(FileDescriptor::for_reading(path)),
         adjuster_(options, facts_.orientation, facts_.pixel_aspect, quirks::color_correction(facts_)) {
     info_ = file_info(SourceInfo::Kind::Clip, path, adjuster_.size_for(facts_.size));
     info_.times = facts_.times;
@@ -59,15 +60,18 @@ class ClipSource final : public Source {
     constexpr int kWorthDecoding = 32;
     expected_ = index = std::clamp(index, 0, count() - 1);
     if (grabbed_ && position_ == index) return;
-    const auto after = std::ranges::upper_bound(facts_.keyframes, index);
-    const int keyframe = after == facts_.keyframes.begin() ? 0 : *(after - 1);
-    if (position_ >= index || position_ + kWorthDecoding < keyframe) land_by(keyframe);
-    grabbed_ = true;
-    while (grabbed_ && position_ < index) grabbed_ = grab();
+    if (position_ >= index || position_ + kWorthDecoding < keyframe_of(index))
+      land_by(keyframe_of(index), count());
+    grabbed_ = grab_up_to(index);
   }
 
  private:
   [[nodiscard]] int count() const { return static_cast<int>(facts_.times.size()); }
+
+  [[nodiscard]] int keyframe_of(int index) const {
+    const auto after = std::ranges::upper_bound(facts_.keyframes, index);
+    return after == facts_.keyframes.begin() ? 0 : *(after - 1);
+  }
 
   /// Past the list, frames go on at the last one's pace.
   [[nodiscard]] double time_of(int index) const {
@@ -89,26 +93,39 @@ class ClipSource final : public Source {
     constexpr int kPacketsATry = 256;
     long tries = position_ + 1 < count() ? count() - position_ + facts_.other_packets / kPacketsATry : 1;
     while (!capture_.grab()) {
-      if (--tries <= 0) return false;
+      if (--tries > 0) continue;
+      const int wanted = position_ + 1;
+      if (wanted >= count() || !std::exchange(may_stop_short_, false)) return false;
+      land_by(keyframe_of(wanted), 1);
+      return grab_up_to(wanted);
     }
     position_ = std::max(position_ + 1, reported_frame().value_or(0));
     return true;
   }
 
-  /// Some containers cannot seek to their start, but any can be opened again.
-  void rewind() {
-    if (!quirks::open_clip(capture_, info_.name))
-      throw Error(fmt::format(
-          "OpenCV cannot open '{}'. Check that it is still there, or convert it to H.264.", info_.name));
-    position_ = -1;
+  bool grab_up_to(int index) {
+    while (position_ < index) {
+      if (!grab()) return false;
+    }
+    return true;
   }
 
-  void land_by(int keyframe) {
+  /// Some containers cannot seek to their start, but any can be opened again.
+  void rewind() {
+    if (!quirks::open_clip(capture_, file_))
+      throw Error(fmt::format("OpenCV cannot open '{}'. Convert it to H.264.", info_.name));
+    position_ = -1;
+    may_stop_short_ = false;
+  }
+
+  /// Lands where OpenCV's count leads by at most `most_lead`. A lead of one is harmless.
+  void land_by(int keyframe, int most_lead) {
     for (int back = 0; facts_.timed && keyframe - back > 0; back = 4 * back + 8) {
       capture_.set(cv::CAP_PROP_POS_MSEC, 1000 * (facts_.times[keyframe - back] - facts_.stream_start));
-      if (const std::optional<int> landed = capture_.grab() ? reported_frame() : std::nullopt;
-          landed && *landed <= keyframe) {
+      const std::optional<int> landed = capture_.grab() ? reported_frame() : std::nullopt;
+      if (landed && *landed <= keyframe && quirks::count_lead(capture_, *landed) <= most_lead) {
         position_ = *landed;
+        may_stop_short_ = quirks::count_lead(capture_, position_) > 1;
         return;
       }
     }
@@ -116,11 +133,13 @@ class ClipSource final : public Source {
   }
 
   ClipFacts facts_;
+  FileDescriptor file_;
   Adjuster adjuster_;
   cv::VideoCapture capture_;
   cv::Mat decoded_;
-  int position_ = -1;     // The frame last grabbed.
-  int expected_ = 0;      // The frame that the next read gives, unless it is damaged.
+  int position_ = -1;  // The frame last grabbed.
+  int expected_ = 0;   // The frame that the next read gives, unless it is damaged.
+  bool may_stop_short_ = false;
   bool grabbed_ = false;  // That frame has been grabbed and not yet read.
 };
 

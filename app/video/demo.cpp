@@ -128,6 +128,8 @@ class DemoSource final : public Source {
     return Read::Picture;
   }
 
+  void seek(int index) override { next_ = index; }
+
  private:
   void fly(const Balloon& balloon, double time) {
     const int span = kWidth + balloon.pixels.cols;

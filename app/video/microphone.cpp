@@ -1,6 +1,6 @@
 // The microphone, through PulseAudio's client library, which PipeWire serves too.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <pulse/error.h>
 #include <pulse/simple.h>
 

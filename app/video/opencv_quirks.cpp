@@ -78,11 +78,10 @@ void write_sample(const Path& path, bool interlaced) {
 /// What OpenCV makes of kSampleYuv, tagged as kSampleCoding. The clip never touches a disk.
 cv::Vec3b decode_sample(bool interlaced) {
   const FileDescriptor memory(memfd_create("sample", MFD_CLOEXEC));
-  const Path path = "/proc/self/fd/" + std::to_string(memory.get());
-  write_sample(path, interlaced);
+  write_sample(memory.path(), interlaced);
   cv::VideoCapture capture;
   cv::Mat pixels;
-  if (!open_clip(capture, path) || !capture.read(pixels))
+  if (!open_clip(capture, memory) || !capture.read(pixels))
     throw Error("this OpenCV cannot read video. Install one that was built with FFmpeg.");
   return pixels.at<cv::Vec3b>(0, 0);
 }
@@ -104,14 +103,35 @@ bool is_whole_jpeg(std::string_view bytes) {
   return bytes.starts_with("\xFF\xD8") && end != std::string_view::npos && end > bytes.find("\xFF\xDA");
 }
 
+/// 4.6 copies one-byte formats as if rows were padded to four bytes. If they are not, its copy slips a little
+/// each row, misses the bytes in between, and ends in the zeros past the buffer. This puts the rest back in
+/// place, and fills each gap from the same channel beside it.
+cv::Mat unslipped(const cv::Mat& raw, int pitch) {
+  const int assumed = round_up(raw.cols, 4);
+  const bool slipped = raw.channels() == 1 && raw.rows > 1 && pitch < assumed &&
+                       cv::countNonZero(raw.row(raw.rows - 1).colRange(raw.cols / 2, raw.cols)) == 0;
+  if (!slipped) return raw;
+  cv::Mat buffer;
+  cv::copyMakeBorder(raw, buffer, 0, 1, 0, assumed - raw.cols, cv::BORDER_CONSTANT);
+  for (int gap = raw.cols; gap < raw.rows * assumed; gap += assumed) {
+    for (int place = gap; place < gap + assumed - raw.cols; ++place)
+      buffer.data[place] = buffer.data[place % pitch < 2 ? place + 2 : place - 2];
+  }
+  return buffer.reshape(1, 1);
+}
+
 bool is_decoded_here(std::string_view fourcc) {
   return fourcc == "MJPG" || fourcc == "YUYV" || fourcc == "NV12" || fourcc == "GREY";
 }
 
 }  // namespace
 
-bool open_clip(cv::VideoCapture& capture, const Path& path) {
-  if (!capture.open(std::filesystem::absolute(path).string(), cv::CAP_FFMPEG)) return false;
+int count_lead(const cv::VideoCapture& capture, int position) {
+  return static_cast<int>(capture.get(cv::CAP_PROP_POS_FRAMES)) - (position + 1);
+}
+
+bool open_clip(cv::VideoCapture& capture, const FileDescriptor& file) {
+  if (!capture.open(file.path().string(), cv::CAP_FFMPEG)) return false;
   capture.set(cv::CAP_PROP_ORIENTATION_AUTO, 0);
   return true;
 }
@@ -160,9 +180,10 @@ bool decode_camera_frame(const cv::Mat& raw, const CameraFormat& format, cv::Mat
   const bool yuyv = format.fourcc == "YUYV";
   const int rows = format.fourcc == "NV12" ? height * 3 / 2 : height;
   // Some versions give the buffer as it is, and others as rows with the padding gone.
-  const std::size_t pitch = raw.rows == rows ? raw.step[0] : static_cast<std::size_t>(format.pitch);
+  const cv::Mat buffer = unslipped(raw, format.pitch);
+  const std::size_t pitch = buffer.rows == rows ? buffer.step[0] : static_cast<std::size_t>(format.pitch);
   if (raw.rows != rows && bytes < pitch * rows) return false;
-  const cv::Mat pixels(rows, width, yuyv ? CV_8UC2 : CV_8UC1, raw.data, pitch);
+  const cv::Mat pixels(rows, width, yuyv ? CV_8UC2 : CV_8UC1, buffer.data, pitch);
   const int planar_code = format.fourcc == "NV12" ? cv::COLOR_YUV2BGR_NV12 : cv::COLOR_GRAY2BGR;
   cv::cvtColor(pixels, bgr, yuyv ? cv::COLOR_YUV2BGR_YUYV : planar_code);
   return true;

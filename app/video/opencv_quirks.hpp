@@ -12,8 +12,13 @@
 
 namespace halotone::quirks {
 
-/// Opens a clip with OpenCV's own rotation off, since 4.6 turns the wrong way.
-bool open_clip(cv::VideoCapture& capture, const Path& path);
+/// Opens a clip with OpenCV's own rotation off, since 4.6 turns the wrong way. OpenCV never sees the file's
+/// name, which it might take for a protocol or a numbered sequence.
+bool open_clip(cv::VideoCapture& capture, const FileDescriptor& file);
+
+/// How many frames OpenCV's own count is ahead of `position`, the one just grabbed. After a seek it estimates
+/// that count from the mean rate, and it stops for good once the count passes the file's.
+int count_lead(const cv::VideoCapture& capture, int position);
 
 /// When the frame just grabbed is shown, from its stream's start. Nothing where OpenCV says zero, as 4.6 does
 /// for the last few frames.

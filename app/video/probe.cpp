@@ -2,12 +2,13 @@
 
 #include <array>
 #include <span>
+#include <utility>
 
 extern "C" {
 #include <libavutil/pixdesc.h>
 }
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>
@@ -41,8 +42,9 @@ Orientation orientation_of(const AVStream& stream) {
 
 void read_colour(const AVCodecParameters& video, ClipFacts& facts) {
   const AVPixFmtDescriptor* format = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(video.format));
+  // Video that starts long after the sound has no known format yet.
   facts.is_yuv =
-      format != nullptr && format->nb_components >= 3 && (format->flags & AV_PIX_FMT_FLAG_RGB) == 0;
+      format == nullptr || (format->nb_components >= 3 && (format->flags & AV_PIX_FMT_FLAG_RGB) == 0);
   facts.range_in_pixel_format = format != nullptr && std::string_view(format->name).starts_with("yuvj");
   if (video.color_space == AVCOL_SPC_BT709) facts.coding = {0.2126, 0.0722};
   if (video.color_space == AVCOL_SPC_SMPTE240M) facts.coding = {0.212, 0.087};
@@ -99,7 +101,7 @@ std::vector<PacketTime> scan_packets(AVFormatContext& input, const AVStream& str
   std::vector<PacketTime> packets;
   const av::Packet packet(av_packet_alloc());
   const double tick = av_q2d(stream.time_base);
-  std::int64_t last_dts = AV_NOPTS_VALUE;
+  std::int64_t last_key_time = AV_NOPTS_VALUE;
   std::int64_t seen = 0;
   Size first_size;
   bool corrupt = false;
@@ -121,11 +123,11 @@ std::vector<PacketTime> scan_packets(AVFormatContext& input, const AVStream& str
     }
     corrupt = corrupt || (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
     if ((packet->flags & AV_PKT_FLAG_DISCARD) != 0) continue;  // Cut by an edit list.
-    if (packet->pts == AV_NOPTS_VALUE || (packet->dts != AV_NOPTS_VALUE && packet->dts < last_dts))
+    // Frames are stored out of order, but keyframes never are, unless two recordings were joined end to end.
+    if (packet->pts == AV_NOPTS_VALUE || (key && packet->pts < std::exchange(last_key_time, packet->pts)))
       facts.timed = false;
-    last_dts = packet->dts;
-    const std::int64_t stamp = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
-    packets.push_back({static_cast<double>(stamp) * tick, static_cast<double>(packet->duration) * tick, key});
+    packets.push_back(
+        {static_cast<double>(packet->pts) * tick, static_cast<double>(packet->duration) * tick, key});
   }
   if (corrupt || seen < avformat_index_get_entries_count(&stream))
     facts.warnings.emplace_back("is damaged or cut short. What decodes is used.");

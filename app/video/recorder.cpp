@@ -11,7 +11,7 @@ namespace halotone {
 namespace {
 
 constexpr std::size_t kQueuedFrames = 4;
-constexpr std::size_t kQueuedLiveFrames = 16;
+constexpr std::size_t kQueuedLiveFrames = 30;
 
 // Queued frames die with the process. With a container's quarter of a second, this keeps the loss under one.
 constexpr double kLongestBacklog = 0.4;
@@ -48,12 +48,14 @@ Recorder::~Recorder() {
 }
 
 void Recorder::write_all(Sink& sink) {
-  while (!queue_.drained() && !abandoned_) {
+  for (double opened = 0; !queue_.drained() && !abandoned_;) {
     const std::optional<FramePtr> frame = queue_.pop(1);
     if (!frame) continue;
     const TraceRange range("encode");
-    writing_since_ = (*frame)->captured;
+    // The first frame opens the encoder. That wait happens once, and says nothing of its speed.
+    if (opened > 0) writing_since_ = std::max((*frame)->captured, opened);
     sink.write(**frame);
+    if (opened == 0) opened = now();
     writing_since_ = 0;
     bytes_ = sink.bytes();
   }

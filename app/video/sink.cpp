@@ -1,6 +1,6 @@
 #include "app/video/sink.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <opencv2/imgproc.hpp>
 
 #include <algorithm>

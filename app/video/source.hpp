@@ -54,7 +54,7 @@ class Source {
   /// Blocks for about a second at most.
   virtual Read read(Frame& frame) = 0;
 
-  /// Makes that frame the next. Only a clip can.
+  /// Makes that frame the next. A camera cannot.
   virtual void seek(int /*index*/) {}
 
   [[nodiscard]] const SourceInfo& info() const { return info_; }

@@ -2,31 +2,14 @@
 
 // What OpenCV cannot do with a camera on Linux: list it, list its modes, and say why it will not open.
 
-#include <unistd.h>
-
 #include <string>
-#include <utility>
 #include <vector>
 
+#include "app/store/file_descriptor.hpp"
 #include "app/store/files.hpp"
 #include "kernels/image.hpp"
 
 namespace halotone {
-
-class FileDescriptor {
- public:
-  explicit FileDescriptor(int descriptor) : descriptor_(descriptor) {}
-  FileDescriptor(FileDescriptor&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
-  FileDescriptor& operator=(FileDescriptor&&) = delete;
-  ~FileDescriptor() {
-    if (descriptor_ >= 0) close(descriptor_);
-  }
-
-  [[nodiscard]] int get() const { return descriptor_; }
-
- private:
-  int descriptor_;
-};
 
 struct CameraMode {
   std::string fourcc;

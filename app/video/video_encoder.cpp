@@ -1,6 +1,6 @@
 #include "app/video/video_encoder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

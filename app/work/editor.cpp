@@ -1,12 +1,12 @@
 #include "app/work/editor.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 #include <utility>
 
 #include "app/store/resources.hpp"
 #include "kernels/error.hpp"
-#include "kernels/match/matcher.hpp"
 
 namespace halotone {
 
@@ -57,13 +57,20 @@ Stage* draining_grayscale(Chain& chain, std::size_t place) {
   });
   if (gray == end || !stage.enabled || stage.choice("match") == "luma" || stage.palette()->colors.empty())
     return nullptr;
-  // A ramp such as the Game Boy's is coloured too, but grays reach all of it.
-  const Palette& colors = stage.palette()->colors;
-  const Matcher matcher(colors, MatchSpace::Rgb);
-  std::vector<bool> reached(colors.size());
-  for (int level = 0; level < kLevels; ++level)
-    reached[matcher.search(Rule::Nearest, gray_color(level))] = true;
-  return 4 * std::ranges::count(reached, true) < 3 * std::ssize(colors) ? &*gray : nullptr;
+  // A ramp such as the Game Boy's has one hue, and suits gray. So look for two clear hues over 70 degrees
+  // apart.
+  constexpr int kClearHue = 30;
+  std::vector<Rgb> hues;
+  for (const Color color : stage.palette()->colors) {
+    const Rgb rgb = channels_of(color);
+    const Rgb hue = rgb + -(rgb.r + rgb.g + rgb.b) / 3;
+    if (dot(hue, hue) < kClearHue * kClearHue) continue;
+    for (const Rgb& other : hues) {
+      if (3 * dot(hue, other) < std::sqrt(1.0 * dot(hue, hue) * dot(other, other))) return &*gray;
+    }
+    hues.push_back(hue);
+  }
+  return nullptr;
 }
 
 }  // namespace halotone

@@ -1,6 +1,6 @@
 #include "app/work/outlets.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <deque>
+#include <utility>
 
 #include "app/log.hpp"
 #include "app/store/resources.hpp"
@@ -40,11 +41,7 @@ class OfflineRender {
             : std::min(range_.last, static_cast<int>(info.times.size()) - 1) - range_.first + 1;
     total_ = available > 0 && job_.frames > 0 ? std::min(available, job_.frames)
                                               : std::max(available, job_.frames);
-    if (output_kind(job_.output.path) == OutputKind::Png) {
-      if (total_ != 1)
-        log::note("a single PNG takes the first frame. For every frame, use a name such as frame-%04d.png.");
-      total_ = job_.frames = 1;
-    }
+
     if (job_.frames > 0) range_.last = range_.first + total_ - 1;
     job_.output.source_rate = info.rate;
     job_.output.origin = range_.first > 0 ? info.times[range_.first] : 0;
@@ -145,6 +142,12 @@ class OfflineRender {
 
 RunStats render(Job job, const std::optional<Gpu>& gpu, const Monitor& monitor) {
   std::unique_ptr<Source> source = open_source(job.source, job.source_options);
+  if (!job.output.path.empty() && output_kind(job.output.path) == OutputKind::Png &&
+      job.virtual_camera.empty()) {
+    if (std::exchange(job.frames, 1) != 1 && source->info().kind != SourceInfo::Kind::Still) {
+      log::note("a single PNG takes the first frame. For every frame, use a name such as frame-%04d.png.");
+    }
+  }
   RunStats stats;
   if (source->info().kind == SourceInfo::Kind::Camera || !job.virtual_camera.empty()) {
     stats = render_live(job, std::move(source), gpu, monitor);

@@ -1,6 +1,6 @@
 #include "app/work/session.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

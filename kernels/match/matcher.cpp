@@ -22,7 +22,8 @@ std::unique_ptr<OklabTables> make_oklab_tables() {
 
 }  // namespace
 
-Matcher::Matcher(const Palette& palette, MatchSpace space) {
+Matcher::Matcher(const Palette& palette, MatchSpace space, std::vector<std::uint16_t> tile)
+    : thresholds(std::move(tile)) {
   if (space == MatchSpace::Oklab) {
     static const std::unique_ptr<OklabTables> kOklab = make_oklab_tables();
     oklab = kOklab.get();
@@ -39,7 +40,8 @@ Matcher::Matcher(const Palette& palette, MatchSpace space) {
         space == MatchSpace::Luma ? gray_color((255 * index + steps / 2) / steps) : colors[index];
     tables.colors[index] = colors[index];
     tables.targets[index] = target;
-    tables.entries[index] = {locate(target, oklab), luma(target)};
+    tables.entries[index] = {locate(target, oklab, thresholds.empty() ? Rule::Nearest : Rule::Darker),
+                             luma(target)};
     tables.darkest = std::min(tables.darkest, luma(target));
     tables.lightest = std::max(tables.lightest, luma(target));
   }

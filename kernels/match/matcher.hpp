@@ -12,7 +12,8 @@ enum class MatchSpace : std::uint8_t { Rgb, Oklab, Luma };
 struct Matcher {
   /// For MatchSpace::Luma the pixels must be gray: they are compared with an even ramp of grays, which
   /// stands for the palette from dark to light.
-  Matcher(const Palette& palette, MatchSpace space);
+  /// With a `tile` of thresholds it serves an ordered dither's two rules, and otherwise Rule::Nearest.
+  Matcher(const Palette& palette, MatchSpace space, std::vector<std::uint16_t> tile = {});
 
   [[nodiscard]] int search(Rule rule, Color color) const {
     return search_all(rule, color, tables, tables.entries, oklab);

@@ -49,7 +49,9 @@ HALOTONE_PORTABLE int dither_ordered(Color color, int threshold, const MatchTabl
       shift_rounded(channels_of(tables.targets[first.dark]) * (kPairWeight - first.light_share) +
                         channels_of(tables.targets[first.light]) * first.light_share,
                     12);
-  ColorPair second = pair_around(pack_clamped(channels_of(color) * 2 - mixed), level, tables, search);
+  ColorPair second = pair_around(
+      pack_clamped(channels_of(color) + shift_rounded((channels_of(color) - mixed) * tables.hue_gain, 8)),
+      level, tables, search);
   if (level < second.dark_luma || level > second.light_luma) second = first;
 
   const bool darks = threshold < kThresholds - first.light_share - second.light_share;

@@ -104,7 +104,8 @@ __global__ void __launch_bounds__(kRegionThreads) index_kernel(Word* words, Devi
 
   Rgb points[kSliceColors];
 #pragma unroll
-  for (int place = 0; place < kSliceColors; ++place) points[place] = locate(color_at(place), matcher.oklab);
+  for (int place = 0; place < kSliceColors; ++place)
+    points[place] = locate(color_at(place), matcher.oklab, kRule);
   widen(box, points);
   __syncthreads();
 

@@ -35,6 +35,15 @@ HALOTONE_PORTABLE Rgb locate(Color color, const OklabTables* oklab) {
       {dot(roots, {1724, 6501, -33}), dot(roots, {16204, -19895, 3691}), dot(roots, {212, 6413, -6625})}, 17);
 }
 
+/// The same, for a search by `rule`. A dither mends brightness by mixing, but not hue, so its searches count
+/// hue three times as much. Without that, a gray wall gets whichever green is nearest to it in brightness.
+HALOTONE_PORTABLE Rgb locate(Color color, const OklabTables* oklab, Rule rule) {
+  const Rgb point = locate(color, oklab);
+  if (rule == Rule::Nearest) return point;
+  if (oklab == nullptr) return point * 3 + -2 * luma(color);
+  return shift_rounded({point.r, 3 * point.g, 3 * point.b}, 1);
+}
+
 /// A palette colour as a search reads it, in one 16-byte load.
 struct alignas(16) MatchEntry {
   Rgb point;
@@ -48,6 +57,7 @@ struct MatchTables {
   int count;
   int darkest;  ///< The targets' least luma.
   int lightest;
+  int hue_gain;  ///< How much of its error in hue an ordered dither tries to mend, in 1/256.
 };
 
 struct LumaRange {
@@ -72,7 +82,7 @@ inline constexpr std::uint32_t kNoMatch = 0xFFFFFFFF;
 /// The definition. `entries` is `tables.entries` or a copy in faster memory.
 HALOTONE_PORTABLE int search_all(Rule rule, Color color, const MatchTables& tables, const MatchEntry* entries,
                                  const OklabTables* oklab) {
-  const Rgb point = locate(color, oklab);
+  const Rgb point = locate(color, oklab, rule);
   const LumaRange allowed = allowed_lumas(rule, luma(color), tables);
   std::uint32_t best = kNoMatch;
   for (int index = 0; index < tables.count; ++index) {

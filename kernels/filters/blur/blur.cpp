@@ -50,11 +50,15 @@ Footprint packed(const Launch& launch) {
 Footprint tensor(const Launch& launch) {
   const TensorShape shape = tensor_shape(blur_weights(*launch.stage).reach);
   const int channels = bytes_per_pixel(launch.input.format);
-  // Long strips waste least on their halo, so there are only as many as the card can run at once.
+  // There are as many strips as the card can run at once. Twice as many even out the load, if they are then
+  // still long beside their halo.
   const int resident = launch.gpu.multiprocessors * tensor_blocks_per_multiprocessor(shape.window, channels);
-  const int segments = std::max(1, resident / divide_up(launch.input.size.width, TensorShape::kStripWidth));
+  const auto rows_for = [&](int strips) {
+    const int stacked = std::max(1, strips / divide_up(launch.input.size.width, TensorShape::kStripWidth));
+    return round_up(divide_up(launch.input.size.height, stacked), TensorShape::kStepRows);
+  };
   return {.tile = {TensorShape::kStripWidth,
-                   round_up(divide_up(launch.input.size.height, segments), TensorShape::kStepRows)},
+                   rows_for(rows_for(2 * resident) >= 4 * shape.halo() ? 2 * resident : resident)},
           .halo = {shape.halo(), shape.halo()},
           .shared_bytes = shape.bytes(channels)};
 }

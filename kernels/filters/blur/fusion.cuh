@@ -2,7 +2,7 @@
 
 // How the tuned blurs take on the per-pixel stages around them.
 //
-// Each is compiled twice. The general form runs any two programs. The lean form has no interpreter, and so
+// The general form runs any two programs. The lean form has no interpreter, and so
 // needs far fewer registers: it covers at most a Luma before, and at most one palette look-up after.
 
 #include <array>
@@ -13,6 +13,9 @@
 namespace halotone::cuda {
 
 struct GeneralFusion {
+  static constexpr bool kLean = false;
+  static constexpr bool kHasTable = false;
+
   Program before, after;
 
   void set_history(const History& history) { before.history = after.history = history; }
@@ -36,8 +39,12 @@ struct GeneralFusion {
   [[nodiscard]] __device__ static const Color* table() { return nullptr; }
 };
 
+template <bool kLooksUp>
 struct LeanFusion {
-  const Color* colors;  ///< For gray, a ramp. For colour, the palette or null.
+  static constexpr bool kLean = true;
+  static constexpr bool kHasTable = kLooksUp;
+
+  const Color* colors;  ///< For gray, a ramp. For colour, the palette.
   PaletteIndex index;
 
   static void set_history(const History& /*history*/) {}
@@ -54,7 +61,7 @@ struct LeanFusion {
                          const int (& /*rows*/)[kQuads]) const {
     if (kChannels == 1) {
       map_pixels(quads, [&](Color level) { return table[level]; });
-    } else if (colors != nullptr) {
+    } else if (kLooksUp) {
       index.replace(quads, table);
     }
   }
@@ -62,17 +69,27 @@ struct LeanFusion {
   [[nodiscard]] __device__ const Color* table() const { return colors; }
 };
 
-/// Fills the border's part of one row of a plane, which holds `length` pixels from column `first_x`. This
-/// thread does every `stride`th place from `start`. A reflection is never further inside than its place is
-/// outside, so it is always in the row already.
-__device__ inline void reflect_edges(Word* row, int first_x, int length, int width, int halo, int start,
-                                     int stride) {
+/// Fills the border's part of one row in each of `kPlanes` planes. The row holds `length` pixels from column
+/// `first_x`, and this thread does every `stride`th place from `start`. A reflection is never further inside
+/// than its place is outside, so it is always in the row already.
+template <int kPlanes>
+__device__ void reflect_edges(Word* row, int plane_words, int first_x, int length, int width, int halo,
+                              int start, int stride) {
   std::uint8_t* pixels = reinterpret_cast<std::uint8_t*>(row) - first_x;
+  // The places on the left come first, and then those on the right.
+  const int on_left = max(0, -first_x);
+  const int places = on_left + clamped(first_x + length - width, 0, halo);
 #pragma unroll 1
-  for (int x = first_x + start; x < 0; x += stride) pixels[x] = pixels[reflect(x, width)];
-#pragma unroll 1
-  for (int x = width + start; x < min(first_x + length, width + halo); x += stride)
-    pixels[x] = pixels[reflect(x, width)];
+  for (int place = start; place < places; place += stride) {
+    const int x = place < on_left ? -1 - place : width + place - on_left;
+    const int once = x < 0 ? -x : 2 * width - 2 - x;
+    const int source = width > halo ? once : reflect(x, width);
+    std::uint8_t levels[kPlanes];
+#pragma unroll
+    for (int plane = 0; plane < kPlanes; ++plane) levels[plane] = pixels[4 * plane * plane_words + source];
+#pragma unroll
+    for (int plane = 0; plane < kPlanes; ++plane) pixels[4 * plane * plane_words + x] = levels[plane];
+  }
 }
 
 /// Compiles the pass's programs, and returns `prepare(fusion, channels)` for the leanest form that can run
@@ -82,27 +99,27 @@ ImageFunction with_fusion(const Pass& pass, Workspace& workspace, const Prepare&
   using Code = Instruction::Code;
   const GeneralFusion general{compile_program(pass.before, pass.input, workspace),
                               compile_program(pass.after, pass.core_input(), workspace)};
-  const bool gray = pass.core_input().format == Format::Gray;
-  const auto for_channels = [&](const auto& fusion) -> ImageFunction {
-    if (gray) return prepare(fusion, std::integral_constant<int, 1>());
-    return prepare(fusion, std::integral_constant<int, 3>());
-  };
+  const std::integral_constant<int, 1> gray;
+  const std::integral_constant<int, 3> color;
+  const bool is_gray = pass.core_input().format == Format::Gray;
   const auto at_most = [](const Program& program, Code code) {
     return program.length == 0 || (program.length == 1 && program.steps[0].code == code);
   };
-  if (!at_most(general.before, Code::Luma) || !at_most(general.after, gray ? Code::Ramp : Code::Nearest)) {
-    return for_channels(general);
+  if (!at_most(general.before, Code::Luma) || !at_most(general.after, is_gray ? Code::Ramp : Code::Nearest)) {
+    if (is_gray) return prepare(general, gray);
+    return prepare(general, color);
   }
   const Instruction& last = general.after.steps[0];
-  if (gray && general.after.length == 0) {
+  if (is_gray) {
     std::array<Color, kLevels> grays{};
     for (int level = 0; level < kLevels; ++level) grays[level] = gray_color(level);
-    return for_channels(LeanFusion{workspace.upload(grays.data(), grays.size())});
+    return prepare(LeanFusion<true>{general.after.length > 0 ? static_cast<const Color*>(last.table)
+                                                             : workspace.upload(grays.data(), kLevels)},
+                   gray);
   }
-  if (gray || general.after.length == 0)
-    return for_channels(LeanFusion{static_cast<const Color*>(last.table)});
-  return for_channels(
-      LeanFusion{static_cast<const MatchTables*>(last.table)->colors, last.match.search.first});
+  if (general.after.length == 0) return prepare(LeanFusion<false>{}, color);
+  return prepare(
+      LeanFusion<true>{static_cast<const MatchTables*>(last.table)->colors, last.match.search.first}, color);
 }
 
 }  // namespace halotone::cuda

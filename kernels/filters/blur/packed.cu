@@ -45,8 +45,8 @@ __device__ void load_tile(const ImageView& in, const PackedTileShape& tile, cons
   if (left >= 0 && left + 4 * tile.pitch() <= in.width) return;
   __syncthreads();
   for (int line = thread_place().y; line < tile.planes * tile.height(); line += block_size().y) {
-    reflect_edges(planes + line * tile.pitch(), left, 4 * tile.pitch(), in.width, 4 * tile.halo,
-                  thread_place().x, block_size().x);
+    reflect_edges<1>(planes + line * tile.pitch(), 0, left, 4 * tile.pitch(), in.width, 4 * tile.halo,
+                     thread_place().x, block_size().x);
   }
 }
 

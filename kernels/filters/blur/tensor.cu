@@ -49,6 +49,10 @@ std::vector<BandPiece> make_bands(const BlurWeights& weights, TensorShape shape)
   return across;
 }
 
+/// Hides where a value came from. Otherwise the compiler saves a register by working it out again at every
+/// step.
+__device__ int kept(int value) { return __shfl_sync(~0U, value, thread_rank() % kWarp); }
+
 /// Brings a strip's rows from global memory into planes. Half a warp owns each row of a step: it copies the
 /// raw bytes and later converts them, so only the planes need a barrier.
 template <int kWindow, int kChannels>
@@ -65,8 +69,8 @@ class RowLoader {
     const int margin = shape().raw_margin(pixel_bytes);
     const int start = left * pixel_bytes - margin + 16 * lane_;
     const int end = min((left + TensorShape::kStripWidth) * pixel_bytes + margin, in.pitch);
-    source_ = in.data + start;
-    skip_ = margin + (4 * lane_ - shape().halo()) * pixel_bytes;
+    start_ = kept(start);
+    skip_ = kept(margin + (4 * lane_ - shape().halo()) * pixel_bytes);
 #pragma unroll
     for (int i = 0; i < kCopies; ++i)
       copies_[i] = start + kCopyStride * i >= 0 && start + kCopyStride * i < end;
@@ -75,7 +79,7 @@ class RowLoader {
   /// `slot` is the step's place in the ring, in bytes. It always ends a group, so that waiting can count
   /// steps.
   __device__ void request(int step, int steps, int slot) const {
-    const std::uint8_t* from = source_ + static_cast<std::ptrdiff_t>(source_row(step)) * in_.pitch;
+    const std::uint8_t* from = in_.data + (source_row(step) * in_.pitch + start_);
     const Word to = shared_address(raw_) + 16 * lane_ + slot;
 #pragma unroll
     for (int i = 0; i < kCopies; ++i) {
@@ -88,18 +92,15 @@ class RowLoader {
   __device__ void convert(int step, int slot, const Fusion& fusion, Word* planes) const {
     Word* row = planes + row_ * shape().plane_pitch();
     // Only a general program can turn gray into colour on the way in.
-    if ((kChannels == 1 || !std::is_same_v<Fusion, LeanFusion>) && is_gray()) {
+    if ((kChannels == 1 || !Fusion::kLean) && is_gray()) {
       convert_from<Format::Gray>(step, slot, fusion, row);
     } else {
       convert_from<Format::Bgr>(step, slot, fusion, row);
     }
     if (first_x_ >= 0 && first_x_ + 4 * shape().quads() <= in_.width) return;
     __syncwarp();
-#pragma unroll
-    for (int channel = 0; channel < kChannels; ++channel) {
-      reflect_edges(row + channel * shape().plane_words(), first_x_, 4 * shape().quads(), in_.width,
-                    shape().halo(), lane_, kRowThreads);
-    }
+    reflect_edges<kChannels>(row, shape().plane_words(), first_x_, 4 * shape().quads(), in_.width,
+                             shape().halo(), lane_, kRowThreads);
   }
 
  private:
@@ -129,7 +130,7 @@ class RowLoader {
       for (int channel = 0; channel < kChannels; ++channel)
         row[channel * shape().plane_words() + turn * kRowThreads + lane_] = quad.plane[channel];
     };
-    if constexpr (std::is_same_v<Fusion, LeanFusion>) {
+    if constexpr (Fusion::kLean) {
       // Every read comes before the first store, which might alias it. Converting bytes that were never
       // loaded is harmless, and keeps tests out of the way.
       RawQuad raw[kTurns] = {};
@@ -158,10 +159,10 @@ class RowLoader {
   int lane_;
   int row_;
   int first_y_;
-  std::uint8_t* raw_;           // This half warp's row in the ring's first slot.
-  int skip_;                    // From there to this thread's first quad.
-  const std::uint8_t* source_;  // Where this thread's copies start, in the picture's first row.
-  bool copies_[kCopies];        // Which of them lie inside a row.
+  std::uint8_t* raw_;     // This half warp's row in the ring's first slot.
+  int skip_;              // From there to this thread's first quad.
+  int start_;             // The byte of a source row at which this thread's copies start.
+  bool copies_[kCopies];  // Which of them lie inside a row.
 };
 
 /// One channel's last `kWindow` steps of row sums, for a warp's 16 columns in two halves.
@@ -211,8 +212,7 @@ struct RollingSums {
 
 template <int kWindow, int kChannels, class Fusion>
 __global__ void __launch_bounds__(kThreads,
-                                  tensor_blocks_per_multiprocessor(kWindow, kChannels,
-                                                                   std::is_same_v<Fusion, LeanFusion>))
+                                  tensor_blocks_per_multiprocessor(kWindow, kChannels, Fusion::kLean))
     blur_tensor(ImageView in, ImageView out, const BandPiece* bands, int strip_rows,
                 const __grid_constant__ Fusion fusion) {
   constexpr TensorShape kShape{kWindow};
@@ -231,7 +231,7 @@ __global__ void __launch_bounds__(kThreads,
 #pragma unroll
   for (int step = 0; step < kRawSteps; ++step) loader.request(step, steps, step * kSlotBytes);
 
-  if (fusion.table() != nullptr) table[thread_rank()] = fusion.table()[thread_rank()];
+  if (Fusion::kHasTable) table[thread_rank()] = fusion.table()[thread_rank()];
   BandPiece across[kWindow];
   BandPiece down[kWindow];
 #pragma unroll
@@ -239,7 +239,8 @@ __global__ void __launch_bounds__(kThreads,
     across[piece] = bands[piece * kWarp + lane];
     down[piece] = bands[(kWindow + piece) * kWarp + lane];
   }
-  const Word own_piece = shared_address(planes + lane % 16 * kShape.plane_pitch() + 4 * (warp + lane / 16));
+  const Word own_piece =
+      shared_address(planes + (lane % 8 + lane / 16 * 8) * kShape.plane_pitch() + 4 * (warp + lane / 8 % 2));
   const int x = left + 16 * warp + 4 * (lane % 4);
   const int bottom = x < out.width ? out.height : 0;
   int y = top + lane / 4;
@@ -265,7 +266,7 @@ __global__ void __launch_bounds__(kThreads,
 #pragma unroll
     for (int channel = 0; channel < kChannels; ++channel) sums[channel].emit(down, channel, result);
     const int rows[2] = {y, y + 8};
-    if constexpr (std::is_same_v<Fusion, LeanFusion>) {
+    if constexpr (Fusion::kLean) {
       fusion.template finish<kChannels>(result, table, x, rows);
     } else if (out.contains(x, y)) {
       // A second row that lies outside repeats the first, which is harmless.
@@ -300,8 +301,7 @@ ImageFunction prepare_tensor_blur(const Pass& pass, Workspace& workspace) {
   const TensorShape tensor = tensor_shape(weights.reach);
   const std::vector<BandPiece> host_bands = make_bands(weights, tensor);
   const BandPiece* bands = workspace.upload(host_bands.data(), host_bands.size());
-  Footprint footprint = pass.footprint(workspace.gpu);
-  if (const char* rows = getenv("ROWS")) footprint.tile.height = atoi(rows);  // TUNING
+  const Footprint footprint = pass.footprint(workspace.gpu);
   const LaunchShape shape = tiled(pass.output.size, pass.block, footprint);
   return with_fusion(pass, workspace, [&]<class Fusion, class Channels>(Fusion fusion, Channels) {
     const auto kernel = kernel_with_window<Channels::value, Fusion>(

@@ -49,18 +49,20 @@ __device__ inline Word shared_address(const void* pointer) {
 }
 
 /// Loads 16 rows of `kPieces` 16-byte pieces as B operands: rows 0 to 7 into `upper`, 8 to 15 into `lower`.
-/// Lane n passes the address of piece n / 16 of row n % 16.
+/// Lane n passes the address of piece n / 8 % 2 of row n % 8 + 8 * (n / 16). An odd count reads one piece
+/// more.
 template <int kPieces>
 __device__ void load_pieces(Word address, Word (&upper)[kPieces], Word (&lower)[kPieces]) {
 #pragma unroll
-  for (int i = 0; i + 1 < kPieces; i += 2) {
+  for (int i = 0; i < kPieces; i += 2) {
+    Word next_upper = 0;
+    Word next_lower = 0;
     HALOTONE_SM80_ASM("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3},[%4];" : "=r"(upper[i]),
-                      "=r"(lower[i]), "=r"(upper[i + 1]),
-                      "=r"(lower[i + 1]) : "r"(address + 16 * i) : "memory");
-  }
-  if (kPieces % 2 == 1) {
-    HALOTONE_SM80_ASM("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0,%1},[%2];" : "=r"(upper[kPieces - 1]),
-                      "=r"(lower[kPieces - 1]) : "r"(address + 16 * (kPieces - 1)) : "memory");
+                      "=r"(next_upper), "=r"(lower[i]), "=r"(next_lower) : "r"(address + 16 * i) : "memory");
+    if (i + 1 < kPieces) {
+      upper[i + 1] = next_upper;
+      lower[i + 1] = next_lower;
+    }
   }
 }
 

@@ -77,11 +77,13 @@ std::string unless_diffusing(const Launch& launch) {
 std::shared_ptr<const Matcher> make_matcher(const Stage& stage) {
   MatchSpace space = stage.choice("match") == "oklab" ? MatchSpace::Oklab : MatchSpace::Rgb;
   if (matches_luma(stage)) space = MatchSpace::Luma;
-  auto matcher = std::make_shared<Matcher>(stage.palette()->colors, space);
   const std::string_view dither = dither_of(stage);
-  if (dither.starts_with("bayer"))
-    matcher->thresholds = bayer_thresholds(dither.back() - '0', stage.real("strength"));
-  if (dither == "blue-noise") matcher->thresholds = blue_noise_thresholds(stage.real("strength"));
+  const double strength = stage.real("strength");
+  std::vector<std::uint16_t> tile;
+  if (dither.starts_with("bayer")) tile = bayer_thresholds(dither.back() - '0', strength);
+  if (dither == "blue-noise") tile = blue_noise_thresholds(strength);
+  auto matcher = std::make_shared<Matcher>(stage.palette()->colors, space, std::move(tile));
+  matcher->tables.hue_gain = static_cast<int>(std::lround(256 * strength));
   return matcher;
 }
 

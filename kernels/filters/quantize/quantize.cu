@@ -32,7 +32,7 @@ __global__ void HALOTONE_ANY_BLOCK quantize_naive(ImageView in, ImageView out, D
   const MatchTables& tables = *matcher.tables;
   const auto square = [](int value) { return rintf(powf(static_cast<float>(value), 2.0F)); };
   quantize_pixel(in, out, matcher, by_luma, [&](Rule rule, Color color) {
-    const Rgb point = locate(color, matcher.oklab);
+    const Rgb point = locate(color, matcher.oklab, rule);
     const LumaRange allowed = allowed_lumas(rule, luma(color), tables);
     float least = INFINITY;
     int best = 0;

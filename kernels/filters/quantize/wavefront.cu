@@ -66,6 +66,9 @@ __global__ void __launch_bounds__(kWarp) wavefront_kernel(ImageView in, ImageVie
 
     const Color pixel = job.by_luma ? gray_color(luma(next_pixel)) : next_pixel;
     if (x + 1 >= 0 && in.contains(x + 1, y)) next_pixel = in.get(x + 1, y);
+    // Each step waits for its slowest row, and at almost every step some row reaches a new cache line.
+    asm volatile("prefetch.global.L1 [%0];" ::"l"(
+        in.row(min(y, in.height - 1)) + clamped(x + 16, 0, in.width - 1) * bytes_per_pixel(in.format)));
     sent = 0;
     if (x >= 0 && in.contains(x, y)) {
       const Diffused result = dither_diffused(pixel, errors, job.shares, *job.tables, job.search);
