@@ -25,7 +25,7 @@ include(Embed)
 add_subdirectory(kernels)
 add_subdirectory(interop)
 add_subdirectory(app)
-#include(Package)
+include(Package)
 
 if(HALOTONE_TESTS)
   enable_testing()

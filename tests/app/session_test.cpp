@@ -1,0 +1,222 @@
+#include <algorithm>
+#include <set>
+#include <span>
+
+#include "app/work/editor.hpp"
+#include "kernels/clock.hpp"
+#include "kernels/error.hpp"
+#include "tests/support/clips.hpp"
+#include "tests/support/pictures.hpp"
+
+namespace halotone::test {
+namespace {
+
+class SessionTest : public SandboxTest {
+ protected:
+  Session& start(const Job& job, std::unique_ptr<Backend> backend = make_cpu_backend()) {
+    session_ = std::make_unique<Session>(job, open_source(job.source, job.source_options), std::move(backend),
+                                         Session::Hooks{.screen = [this](Layout layout) {
+                                           screen_.reshape(layout);
+                                           return Targets{.host = {screen_.view()}};
+                                         }});
+    await_picture();
+    return *session_;
+  }
+
+  void await_picture() {
+    EXPECT_TRUE(eventually([&] { return session_->advance(0.05); }));
+  }
+
+  void run_for(double seconds) {
+    for (const double end = now() + seconds; now() < end;) session_->advance(0.01);
+  }
+
+  [[nodiscard]] ImageView screen() const { return screen_.view(); }
+  void end() { session_.reset(); }
+
+ private:
+  Image screen_;
+  std::unique_ptr<Session> session_;
+};
+
+Job small_demo(std::string_view chain, const Path& output = {}) {
+  return {.source = "demo",
+          .source_options = {.size = {160, 90}},
+          .chain = chain_of(chain),
+          .output = {.path = output}};
+}
+
+TEST_F(SessionTest, SeeksStepsAndLoopsBetweenTheInAndOutPoints) {
+  make_base_clip(2);
+  Session& session = start({.source = "base.mkv"});
+  Player& player = session.player();
+  const auto shown_after = [&](const auto& move) {
+    move();
+    await_picture();
+    return number_in(screen());
+  };
+  player.set_paused(true);
+  EXPECT_EQ(shown_after([&] { player.seek(41); }), 41);
+  EXPECT_EQ(shown_after([&] { player.step(1); }), 42);
+  EXPECT_EQ(shown_after([&] { player.step(-1); }), 41);
+  EXPECT_FALSE(session.advance(0.1)) << "a paused picture stays";
+  player.set_range({10, 14});
+  player.set_paused(false);
+  std::set<int> seen;
+  EXPECT_TRUE(eventually([&] {
+    if (session.advance(0.05)) seen.insert(number_in(screen()));
+    return seen.size() == 5;
+  }));
+  EXPECT_EQ(seen, (std::set{10, 11, 12, 13, 14}));
+  EXPECT_EQ(frames_between(player.info(), session.job().start, session.job().end), (FrameRange{10, 14}));
+}
+
+TEST_F(SessionTest, ChangesShowOnAPausedFrameAndADragUndoesAsOne) {
+  Session& session = start(small_demo("blur:k=0"));
+  session.player().set_paused(true);
+  Editor editor(session);
+  for (const double k : {2, 5, 9}) {
+    editor.begin();
+    editor.chain[0]["k"] = k;
+    editor.commit(k != 9);
+  }
+  ASSERT_TRUE(session.advance());
+  EXPECT_TRUE(same(screen(), run_on_cpu(chain_of("blur:k=9"), session.frame()->view()).view()));
+
+  editor.begin();
+  editor.plan.block = {64, 64};
+  editor.commit(false);
+  EXPECT_THAT(editor.refusal(), testing::HasSubstr("4096 threads"));
+  EXPECT_TRUE(session.plan_options().block.automatic());
+
+  editor.undo();
+  EXPECT_EQ(chain_text(session.chain()), "blur:k=0");
+  EXPECT_FALSE(editor.can_undo());
+  editor.redo();
+  EXPECT_EQ(chain_text(session.chain()), "blur:k=9");
+}
+
+TEST_F(SessionTest, WarnsOnlyWhenGrayscaleCostsAPaletteItsColors) {
+  for (const auto& [text, drained] : {std::pair{"grayscale,quantize:palette=pico8", true},
+                                      {"grayscale,quantize:palette=cga", true},
+                                      {"grayscale,quantize", false},
+                                      {"grayscale:enabled=off,quantize:palette=pico8", false},
+                                      {"grayscale,quantize:palette=pico8:match=luma", false}}) {
+    Chain chain = chain_of(text);
+    EXPECT_EQ(draining_grayscale(chain, 1) != nullptr, drained) << text;
+  }
+}
+
+TEST_F(SessionTest, HoldsAnAutomaticPaletteAndFollowsAPaletteFile) {
+  write_file("inks.hex", "102030");
+  Session& session = start(small_demo("quantize:palette=auto,quantize:palette=inks.hex"));
+  const Palette held = session.chain()[0].palette()->colors;
+  EXPECT_EQ(held.size(), 16);
+  write_file("inks.hex", "half writ");
+  run_for(0.4);
+  EXPECT_EQ(screen().get(0, 0), 0x102030);
+  write_file("inks.hex", "405060");
+  EXPECT_TRUE(eventually([&] { return session.advance(0.05) && screen().get(0, 0) == 0x405060; }));
+  EXPECT_EQ(session.chain()[0].palette()->colors, held);
+}
+
+TEST_F(SessionTest, ATakeSurvivesNewSourcesSizesChainsAndAPause) {
+  make_base_clip(1);
+  Session& session = start(small_demo("none", "take.mp4"));
+  const double begun = session.player().due();
+  session.play(open_source("base.mkv", {.size = {33, 77}}), {});
+  run_for(0.4);
+  session.set_chain(chain_of("pixelate,quantize:palette=ff0000"), {.native = true});
+  session.player().set_paused(true);
+  run_for(1.2);
+  const double length = now() - begun;
+  ASSERT_TRUE(session.outlets().finish());
+  const Movie movie = decode("take.mp4");
+  EXPECT_NEAR(duration_of("take.mp4"), length, 0.5);
+  EXPECT_EQ(movie.frames.back().layout().size, (Size{160, 90}));
+  EXPECT_LE(color_distance(movie.frames.back().view().get(80, 45), 0xFF0000), 4);
+  EXPECT_LE(color_distance(movie.frames.back().view().get(4, 45), 0), 4)
+      << "bars beside the narrower picture";
+}
+
+TEST_F(SessionTest, AGifFollowsAPaletteThatChangesAndChangesBack) {
+  Session& session = start(small_demo("quantize:palette=112233", "take.gif"));
+  for (const char* chain : {"quantize:palette=445566", "quantize:palette=112233"}) {
+    run_for(0.3);
+    session.set_chain(chain_of(chain), {});
+  }
+  run_for(0.3);
+  ASSERT_TRUE(session.outlets().finish());
+  Palette colors;
+  for (const Image& frame : decode("take.gif").frames) colors.push_back(frame.view().get(5, 5));
+  colors.erase(std::unique(colors.begin(), colors.end()), colors.end());
+  EXPECT_EQ(colors, (Palette{0x112233, 0x445566, 0x112233}));
+}
+
+/// The CPU backend, until it throws as a GPU that has faulted does.
+class FaultingBackend final : public Backend {
+ public:
+  [[nodiscard]] std::optional<Gpu> gpu() const override { return std::nullopt; }
+  void load(const Plan& plan) override { cpu_->load(plan); }
+  Timings collect() override { return cpu_->collect(); }
+  Palette cluster(std::span<const Color> samples, int count) override {
+    return cpu_->cluster(samples, count);
+  }
+  void submit(ImageView frame, const Targets& targets, Step step) override {
+    if (++frames_ > 10) throw Error("CUDA failed");
+    cpu_->submit(frame, targets, step);
+  }
+
+ private:
+  std::unique_ptr<Backend> cpu_ = make_cpu_backend();
+  int frames_ = 0;
+};
+
+void expect_whole_take(const std::string& file) {
+  EXPECT_GE(times_of(file).size(), 5);
+  EXPECT_EQ(read_file(file).find("moof"), std::string::npos) << "it was finished as an ordinary MP4";
+}
+
+TEST_F(SessionTest, ABackendErrorStillClosesTheTake) {
+  start(small_demo("blur", "take.mp4"), std::make_unique<FaultingBackend>());
+  EXPECT_THAT([&] { run_for(30); }, fails_with("CUDA failed"));
+  end();
+  expect_whole_take("take.mp4");
+}
+
+/// Hands the last kernel an address that is not there.
+class BrokenSurface final : public DeviceSurface {
+ public:
+  ImageView map(Layout layout, void* /*stream*/) override { return view_of(nullptr, layout); }
+  void unmap(void* /*stream*/) override {}
+};
+
+[[noreturn]] void record_until_a_kernel_faults(const Gpu& gpu, const Path& file) {
+  BrokenSurface surface;
+  int frames = 0;
+  try {
+    const Job job = small_demo("blur", file);
+    Session session(
+        job, open_source(job.source, job.source_options), make_cuda_backend(gpu),
+        {.screen = [&](Layout) { return Targets{.surface = ++frames > 30 ? &surface : nullptr}; }});
+    for (;;) session.advance(0.05);
+  } catch (const Error& error) {
+    std::fputs(error.what(), stderr);
+  }
+  expect_whole_take(file);
+  std::filesystem::remove_all(file.parent_path());
+  std::_Exit(testing::Test::HasFailure() ? 1 : 0);
+}
+
+// A fault spoils the process's CUDA context for good, so it happens in a child.
+TEST(SessionDeathTest, ARealFaultStillClosesTheTake) {
+  const std::optional<Gpu> gpu = test_gpu();
+  if (!gpu) GTEST_SKIP() << "no GPU";
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const Sandbox sandbox;
+  EXPECT_EXIT(record_until_a_kernel_faults(*gpu, std::filesystem::absolute("take.mp4")),
+              testing::ExitedWithCode(0), "illegal memory access");
+}
+
+}  // namespace
+}  // namespace halotone::test

@@ -1,0 +1,74 @@
+#include <opencv2/imgcodecs.hpp>
+
+#include <tuple>
+
+#include "app/store/looks.hpp"
+#include "app/store/settings.hpp"
+#include "tests/support/pictures.hpp"
+#include "tests/support/sandbox.hpp"
+
+namespace halotone::test {
+namespace {
+
+namespace fs = std::filesystem;
+using StoreTest = SandboxTest;
+
+TEST_F(StoreTest, ASavedLookWorksSomewhereElse) {
+  fs::create_directory("here");
+  write_file("inks.hex", "102030 405060");
+  cv::imwrite("here/a, mask.png", as_mat(noise({4, 4}).view()));
+  const Chain chain =
+      chain_of("blur:variant=packed:block=8x8,quantize:palette=inks.hex,multiply:mask=\"here/a, mask.png\"");
+  save_look("here/mine.look", chain);
+  EXPECT_EQ(read_file("here/mine.look"),
+            "blur:k=3\nquantize:palette=102030-405060\nmultiply:mask=\"./a, mask.png\"\n");
+  fs::remove("inks.hex");
+  fs::rename("here", "there");
+  const Image picture = scene({40, 30});
+  EXPECT_TRUE(same(run_on_cpu(load_look("there/mine.look"), picture.view()).view(),
+                   run_on_cpu(chain, picture.view()).view()));
+}
+
+TEST_F(StoreTest, ASavedLookBeatsABuiltInOneWhichBeatsAFile) {
+  write_file("gameboy", "\xEF\xBB\xBFthreshold\r\n");
+  EXPECT_EQ(load_look("gameboy"), built_in_look("gameboy"));
+  EXPECT_EQ(load_look("./gameboy"), chain_of("threshold"));
+  save_look(saved_look_path("gameboy"), chain_of("blur"));
+  EXPECT_EQ(load_look("gameboy"), chain_of("blur"));
+  EXPECT_THAT([] { saved_look_path("../x"); }, fails_with("slash"));
+}
+
+TEST_F(StoreTest, SettingsKeepHeldColorsAndOutliveAPaletteFile) {
+  write_file("inks.hex", "102030");
+  Chain chain = chain_of("quantize:palette=auto,quantize:palette=inks.hex:variant=shared");
+  chain[0].palette()->colors = {1, 2};
+  Settings settings{
+      .source = "demo", .plan = {.block = {8, 4}, .fuse = true}, .mirror = true, .window = {900, 600}};
+  remember_chain(settings, chain);
+  save_settings(settings);
+  const Settings loaded = load_settings();
+  EXPECT_EQ(restore_chain(loaded), chain);
+  EXPECT_EQ(std::tie(loaded.source, loaded.plan, loaded.mirror, loaded.window),
+            std::tie(settings.source, settings.plan, settings.mirror, settings.window));
+  fs::remove("inks.hex");
+  EXPECT_EQ(output_palette(restore_chain(loaded)), Palette{0x102030});
+}
+
+TEST_F(StoreTest, UnreadableSettingsAreKept) {
+  fs::create_directories(config_folder());
+  write_file(config_folder() / "settings.json", "{\"chain\": ");
+  EXPECT_THAT([] { load_settings(); }, fails_with("settings.json.unread"));
+  EXPECT_EQ(files_in(config_folder()), Words{"settings.json.unread"});
+}
+
+TEST_F(StoreTest, DatedNamesFollowTheDesktopsFoldersAndNeverClash) {
+  fs::create_directory(".config");
+  write_file(".config/user-dirs.dirs", "# x\nXDG_VIDEOS_DIR=\"$HOME/Vidéos\"\n");
+  const Path first = dated_path("Videos", ".mp4");
+  write_file(first, "");
+  EXPECT_EQ(first.parent_path(), fs::current_path() / "Vidéos");
+  EXPECT_NE(dated_path("Videos", ".mp4"), first);
+}
+
+}  // namespace
+}  // namespace halotone::test

@@ -1,0 +1,182 @@
+#include <fmt/format.h>
+#include <opencv2/imgproc.hpp>
+
+#include <array>
+#include <csignal>
+
+#include "app/json.hpp"
+#include "kernels/clock.hpp"
+#include "tests/support/clips.hpp"
+#include "tests/support/pictures.hpp"
+
+namespace halotone::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+using CameraTest = SandboxTest;
+
+void expect_color_bars(ImageView picture) {
+  int bar = 0;
+  for (const Color color : {0xFFFFFF, 0xFFFF00, 0x00FFFF, 0x00FF00, 0xFF00FF, 0xFF0000, 0x0000FF, 0x000000}) {
+    EXPECT_LE(color_distance(picture.get((2 * bar++ + 1) * picture.width / 16, picture.height - 3), color), 6)
+        << "bar " << bar;
+  }
+}
+
+/// Seconds from the first of the fake camera's clock readings to the second. They wrap at 16 bits.
+double seconds_between(int first, int second) { return static_cast<std::int16_t>(second - first) / 100.0; }
+int clock_reading() { return static_cast<int>(static_cast<long>(now() * 100) & 0xFFFF); }
+
+/// `render` recording the fake camera, once it has begun to write.
+std::unique_ptr<Process> start_take(const std::string& file, const Words& environment = {}) {
+  auto process =
+      std::make_unique<Process>(program(words("render 0 --camera-mode 320x240 --chain none -o " + file)),
+                                camera_environment(environment));
+  EXPECT_TRUE(eventually([&] { return fs::exists(file); })) << process->err();
+  return process;
+}
+
+/// Every picture is shown at the time at which it was taken, but for repeats while the camera was away.
+void expect_true_to_the_clock(const Movie& movie) {
+  const std::vector<int> readings = movie.numbers();
+  for (std::size_t i = 1; i < readings.size(); ++i) {
+    if (readings[i] == readings[i - 1]) continue;
+    ASSERT_NEAR(movie.times[i] - movie.times[0], seconds_between(readings[0], readings[i]), 0.1)
+        << "frame " << i;
+  }
+}
+
+TEST_F(CameraTest, ListsModesAndSkipsTheMetadataNode) {
+  EXPECT_EQ(halotone("list cameras").out,
+            "/dev/video0  Fake Camera\n  MJPG  320x240@30 640x480@30\n  YUYV  320x240@30 1280x720@10\n");
+}
+
+TEST_F(CameraTest, TakesTheBestModeAtThirtyOrTheOneAskedFor) {
+  ASSERT_TRUE(succeeded(halotone("render 0 --chain none -o best.png")));
+  ASSERT_TRUE(succeeded(halotone("render /dev/video0 --camera-mode 1280x720@10 --chain none -o slow.png")));
+  EXPECT_EQ(probe("best.png", "stream=width"), Words{"640"});
+  EXPECT_EQ(probe("slow.png", "stream=width"), Words{"1280"});
+  EXPECT_TRUE(refused(halotone("render 0 --camera-mode 1280x720@30 -o a.png"), 1, "1280x720@10"));
+}
+
+TEST_F(CameraTest, EveryFormatHasTrueColorsAtAnAwkwardWidth) {
+  for (const std::string format : {"YUYV", "NV12", "MJPG"}) {
+    SCOPED_TRACE(format);
+    ASSERT_TRUE(succeeded(halotone(words("render 0 --chain none --overwrite -o a.png"),
+                                   {"FAKE_CAMERA_MODES=" + format + ":854x480@30"})));
+    expect_color_bars(decode("a.png").frames.at(0).view());
+  }
+}
+
+TEST_F(CameraTest, EachTroubleHasItsOwnMessage) {
+  for (const auto& [state, cause] :
+       {std::pair{"busy", "another program"}, {"denied", "video group"}, {"unplugged", "no camera at"}}) {
+    write_file(state, "");
+    EXPECT_TRUE(refused(halotone("render 0 -o a.mp4"), 1, cause));
+    fs::remove(state);
+  }
+  EXPECT_TRUE(refused(halotone("render 1 -o a.mp4"), 1, "metadata"));
+}
+
+TEST_F(CameraTest, SkipsAndCountsBadFrames) {
+  write_file("corrupt", "");
+  const Outcome outcome = halotone(words("render 0 --chain none --frames 30 -o a.mp4 --stats s.json"),
+                                   {"FAKE_CAMERA_MODES=MJPG:320x240@30"});
+  EXPECT_THAT(outcome.err, HasSubstr("damaged frames"));
+  EXPECT_GE(Json::parse(read_file("s.json"))["damaged"], 9);
+  for (const Image& frame : decode("a.mp4").frames) expect_color_bars(frame.view());
+}
+
+TEST_F(CameraTest, ATakeInDimLightLastsAsLongAsItDid) {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    fs::remove("take.mp4");
+    const auto process = start_take("take.mp4", {"FAKE_CAMERA_RATE=7"});
+    sleep_seconds(1.5);
+    const int stopped = clock_reading();
+    ASSERT_TRUE(succeeded(process->stop(signal)));
+    const Movie movie = decode("take.mp4");
+    expect_true_to_the_clock(movie);
+    EXPECT_NEAR(duration_of("take.mp4"), seconds_between(movie.numbers().front(), stopped), 0.35);
+    EXPECT_EQ(read_file("take.mp4").find("moof"), std::string::npos) << "it was finished as an ordinary MP4";
+  }
+}
+
+TEST_F(CameraTest, ATakeGoesOnThroughUnplugsAndAStall) {
+  const int unplugs = short_or_long(2, 20);
+  const auto process = start_take("take.mp4");
+  for (int turn = 0; turn <= unplugs; ++turn) {
+    const std::string state = turn < unplugs ? "unplugged" : "stalled";
+    const auto says_next = [&, before = process->err().size()](const std::string& text) {
+      return eventually([&] { return process->err().find(text, before) != std::string::npos; });
+    };
+    write_file(state, "");
+    ASSERT_TRUE(says_next(state));
+    sleep_seconds(0.4);
+    fs::remove(state);
+    ASSERT_TRUE(says_next("is back"));
+    sleep_seconds(0.3);
+  }
+  const int stopped = clock_reading();
+  ASSERT_TRUE(succeeded(process->stop(SIGINT)));
+  const Movie movie = decode("take.mp4");
+  expect_true_to_the_clock(movie);
+  EXPECT_LT(seconds_between(movie.numbers().back(), stopped), 0.3);
+  fmt::print("{} unplugs and a stall: the take lasted {:.2f} s, and the file {:.2f} s.\n", unplugs,
+             seconds_between(movie.numbers().front(), stopped), duration_of("take.mp4"));
+}
+
+TEST_F(CameraTest, AKillLosesAtMostASecond) {
+  const int kills = short_or_long(3, 50);
+  cv::RNG random(1);
+  double worst = 0;
+  for (int turn = 0; turn < kills; ++turn) {
+    const std::string file = fmt::format("{}.{}", turn, std::array{"mp4", "mkv", "webm"}[turn % 3]);
+    const auto process = start_take(file);
+    sleep_seconds(random.uniform(1.0, 2.5));
+    const int killed = clock_reading();
+    process->stop(SIGKILL);
+    const std::vector<int> readings = decode(file).numbers();
+    ASSERT_FALSE(readings.empty()) << file;
+    worst = std::max(worst, seconds_between(readings.back(), killed));
+  }
+  fmt::print("{} kills: the worst loss was {:.2f} s.\n", kills, worst);
+  EXPECT_LE(worst, 1);
+}
+
+TEST_F(CameraTest, AFullDiskKeepsWhatWasWritten) {
+  fs::create_directory("disk");
+  const std::string mount = "mount -t tmpfs -o size=32k none disk";
+  if (Process({"unshare", "-rm", "sh", "-c", mount}).wait().status != 0)
+    GTEST_SKIP() << "this user cannot mount a small disk";
+  const Outcome outcome =
+      Process(Words{"unshare", "-rm", "sh", "-c", mount + R"(; "$@"; status=$?; cp disk/* .; exit $status)",
+                    "sh"} +
+                  program(words("render 0 --camera-mode 320x240 --chain none --lossless -o disk/take.mp4")),
+              camera_environment())
+          .wait();
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err,
+              testing::AllOf(HasSubstr("the disk is full"), HasSubstr("kept in 'disk/take.mp4'")));
+  const std::size_t frames = times_of("take.mp4").size();
+  fmt::print("A disk of 32 KiB kept {} frames in {} bytes.\n", frames, fs::file_size("take.mp4"));
+  EXPECT_GE(frames, 7);
+}
+
+TEST_F(CameraTest, FeedsAVirtualCameraOrSaysHowToGetOne) {
+  const std::string command =
+      "render 0 --camera-mode 320x240 --size 161x120 --chain none --frames 5 --virtual-camera /dev/video10";
+  EXPECT_TRUE(refused(halotone(command), 1, "modprobe v4l2loopback exclusive_caps=1"));
+  write_file("loopback", "");
+  ASSERT_TRUE(succeeded(halotone(command)));
+  std::string bytes = read_file("loopback");
+  constexpr std::size_t kFrameBytes = std::size_t{162} * 120 * 2;
+  ASSERT_GE(bytes.size(), 5 * kFrameBytes);
+  EXPECT_EQ(bytes.size() % kFrameBytes, 0);
+  cv::Mat picture;
+  cv::cvtColor(cv::Mat(120, 162, CV_8UC2, bytes.data()), picture, cv::COLOR_YUV2BGR_YUYV);
+  expect_color_bars(to_image(picture).view());
+}
+
+}  // namespace
+}  // namespace halotone::test

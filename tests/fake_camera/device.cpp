@@ -1,0 +1,237 @@
+#include "tests/fake_camera/device.hpp"
+
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <sstream>
+#include <tuple>
+
+namespace fake_camera {
+namespace {
+
+constexpr std::uint32_t kOffsetStep = 4096;
+
+struct Mode {
+  std::uint32_t fourcc = 0, width = 0, height = 0, rate = 0;
+};
+
+std::string setting(const char* name, const char* otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : otherwise;
+}
+
+const std::vector<Mode>& modes() {
+  static const std::vector<Mode> kModes = [] {
+    std::vector<Mode> list;
+    std::istringstream text(
+        setting("FAKE_CAMERA_MODES", "YUYV:320x240@30 YUYV:1280x720@10 MJPG:320x240@30 MJPG:640x480@30"));
+    Mode mode;
+    for (char mark = 0; (text >> std::ws).read(reinterpret_cast<char*>(&mode.fourcc), 4) >> mark >>
+                        mode.width >> mark >> mode.height >> mark >> mode.rate;) {
+      list.push_back(mode);
+    }
+    return list;
+  }();
+  return kModes;
+}
+
+/// The format belongs to the device, not to a descriptor.
+Mode& current() {
+  static Mode mode = modes().front();
+  return mode;
+}
+
+v4l2_pix_format format_of(const Mode& mode) {
+  const bool jpeg = mode.fourcc == V4L2_PIX_FMT_MJPEG;
+  const std::uint32_t pitch = mode.fourcc == V4L2_PIX_FMT_YUYV || jpeg ? 2 * mode.width : mode.width;
+  const std::uint32_t rows = mode.fourcc == V4L2_PIX_FMT_NV12 ? mode.height * 3 / 2 : mode.height;
+  return {.width = mode.width,
+          .height = mode.height,
+          .pixelformat = mode.fourcc,
+          .field = V4L2_FIELD_NONE,
+          .bytesperline = jpeg ? 0 : pitch,
+          .sizeimage = pitch * rows};
+}
+
+/// The `index`th of the distinct values that `key` gives for the modes. Zero stands for no value.
+template <class Key>
+const Mode* enumerate(std::uint32_t index, const Key& key) {
+  std::vector<std::uint32_t> seen{0};
+  for (const Mode& mode : modes()) {
+    if (std::ranges::count(seen, key(mode)) > 0) continue;
+    if (seen.size() == index + 1) return &mode;
+    seen.push_back(key(mode));
+  }
+  return nullptr;
+}
+
+int list_format(v4l2_fmtdesc& format) {
+  const Mode* found = enumerate(format.index, [](const Mode& mode) { return mode.fourcc; });
+  if (found == nullptr) return EINVAL;
+  format.pixelformat = found->fourcc;
+  return 0;
+}
+
+int list_size(v4l2_frmsizeenum& size) {
+  const Mode* found = enumerate(size.index, [&](const Mode& mode) {
+    return mode.fourcc == size.pixel_format ? mode.width << 16 | mode.height : 0;
+  });
+  if (found == nullptr) return EINVAL;
+  size.type = V4L2_FRMSIZE_TYPE_DISCRETE;
+  size.discrete = {found->width, found->height};
+  return 0;
+}
+
+int list_interval(v4l2_frmivalenum& interval) {
+  const Mode* found = enumerate(interval.index, [&](const Mode& mode) {
+    return mode.fourcc == interval.pixel_format && mode.width == interval.width &&
+                   mode.height == interval.height
+               ? mode.rate
+               : 0;
+  });
+  if (found == nullptr) return EINVAL;
+  interval.type = V4L2_FRMIVAL_TYPE_DISCRETE;
+  interval.discrete = {1, found->rate};
+  return 0;
+}
+
+/// A driver never refuses a format. It gives the nearest that it has.
+Mode nearest(const Mode& wanted) {
+  const auto gap = [](std::uint32_t a, std::uint32_t b) { return std::max(a, b) - std::min(a, b); };
+  return std::ranges::min(modes(), {}, [&](const Mode& mode) {
+    return std::tuple(mode.fourcc != wanted.fourcc,
+                      gap(mode.width, wanted.width) + gap(mode.height, wanted.height),
+                      gap(mode.rate, wanted.rate));
+  });
+}
+
+int exchange_rate(v4l2_streamparm& parameters, bool set) {
+  v4l2_fract& interval = parameters.parm.capture.timeperframe;
+  if (set && interval.numerator > 0)
+    current() = nearest(
+        {current().fourcc, current().width, current().height, interval.denominator / interval.numerator});
+  interval = {1, current().rate};
+  return 0;
+}
+
+timespec to_timespec(double seconds) {
+  const auto nanoseconds = static_cast<long>(seconds * 1e9);
+  return {nanoseconds / 1000000000, nanoseconds % 1000000000};
+}
+
+/// In turn: cut short, with no header, and empty.
+void damage(std::vector<std::uint8_t>& jpeg, unsigned turn) {
+  if (turn % 3 == 1) {
+    std::fill_n(jpeg.begin(), 64, 0);
+  } else {
+    jpeg.resize(turn % 3 == 0 ? jpeg.size() / 2 : 0);
+  }
+}
+
+}  // namespace
+
+std::string control_file(const char* name) {
+  return setting("FAKE_CAMERA_CONTROL", "/nonexistent") + "/" + name;
+}
+bool is(const char* state) { return access(control_file(state).c_str(), F_OK) == 0; }
+
+int Handle::describe(v4l2_capability& capability) const {
+  capability = {.card = "Fake Camera",
+                .capabilities = V4L2_CAP_DEVICE_CAPS | V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_META_CAPTURE |
+                                V4L2_CAP_STREAMING};
+  capability.device_caps =
+      V4L2_CAP_STREAMING | (node_ == Node::Camera ? V4L2_CAP_VIDEO_CAPTURE : V4L2_CAP_META_CAPTURE);
+  if (node_ == Node::Loopback) capability.device_caps = V4L2_CAP_VIDEO_OUTPUT | V4L2_CAP_READWRITE;
+  return 0;
+}
+
+int Handle::set_format(v4l2_format& format, bool for_real) const {
+  if (node_ == Node::Loopback)
+    return format.type == V4L2_BUF_TYPE_VIDEO_OUTPUT && format.fmt.pix.width % 2 == 0 ? 0 : EINVAL;
+  if (for_real && is("busy")) return EBUSY;
+  const Mode mode =
+      nearest({format.fmt.pix.pixelformat, format.fmt.pix.width, format.fmt.pix.height, current().rate});
+  if (for_real) current() = mode;
+  format.fmt.pix = format_of(mode);
+  return 0;
+}
+
+void Handle::arm(double first_seconds) const {
+  const double rate = std::stod(setting("FAKE_CAMERA_RATE", std::to_string(current().rate).c_str()));
+  const itimerspec schedule{to_timespec(1 / rate), to_timespec(first_seconds)};
+  timerfd_settime(descriptor_, 0, &schedule, nullptr);
+}
+
+int Handle::dequeue(v4l2_buffer& buffer) {
+  std::uint64_t due = 0;
+  if (queued_.empty() || read(descriptor_, &due, sizeof due) < 0) return EAGAIN;
+  if (is("stalled")) {
+    arm(1.2);
+    return EAGAIN;
+  }
+  // The picture spells the monotonic clock in hundredths of a second, so a test can tell when it was taken.
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  std::vector<std::uint8_t> bytes =
+      draw_frame(format_of(current()), static_cast<unsigned>(time.tv_sec * 100 + time.tv_nsec / 10000000));
+  static unsigned sequence = 0;
+  if (++sequence % 4 == 0 && is("corrupt")) damage(bytes, sequence / 4);
+  buffer.index = queued_.front();
+  queued_.pop_front();
+  buffer.bytesused = static_cast<std::uint32_t>(bytes.size());
+  buffer.length = format_of(current()).sizeimage;
+  buffer.timestamp = {time.tv_sec, time.tv_nsec / 1000};
+  std::ranges::copy(bytes, static_cast<std::uint8_t*>(buffers_.at(buffer.index)));
+  return 0;
+}
+
+void Handle::mapped(long offset, void* memory) { buffers_.at(offset / kOffsetStep) = memory; }
+
+int Handle::control(std::uint32_t request, void* argument) {
+  dead_ = dead_ || (node_ != Node::Loopback && is("unplugged"));
+  if (dead_) return ENODEV;
+  if (request == VIDIOC_QUERYCAP) return describe(*static_cast<v4l2_capability*>(argument));
+  if (node_ == Node::Metadata) return EINVAL;
+  auto* buffer = static_cast<v4l2_buffer*>(argument);
+  switch (request) {
+    case VIDIOC_ENUM_FMT:
+      return list_format(*static_cast<v4l2_fmtdesc*>(argument));
+    case VIDIOC_ENUM_FRAMESIZES:
+      return list_size(*static_cast<v4l2_frmsizeenum*>(argument));
+    case VIDIOC_ENUM_FRAMEINTERVALS:
+      return list_interval(*static_cast<v4l2_frmivalenum*>(argument));
+    case VIDIOC_G_FMT:
+      static_cast<v4l2_format*>(argument)->fmt.pix = format_of(current());
+      return 0;
+    case VIDIOC_S_FMT:
+    case VIDIOC_TRY_FMT:
+      return set_format(*static_cast<v4l2_format*>(argument), request == VIDIOC_S_FMT);
+    case VIDIOC_G_PARM:
+    case VIDIOC_S_PARM:
+      return exchange_rate(*static_cast<v4l2_streamparm*>(argument), request == VIDIOC_S_PARM);
+    case VIDIOC_REQBUFS:
+      buffers_.assign(static_cast<v4l2_requestbuffers*>(argument)->count, nullptr);
+      queued_.clear();
+      return is("busy") ? EBUSY : 0;
+    case VIDIOC_QUERYBUF:
+      buffer->length = format_of(current()).sizeimage;
+      buffer->m.offset = buffer->index * kOffsetStep;
+      return 0;
+    case VIDIOC_QBUF:
+      queued_.push_back(buffer->index);
+      return 0;
+    case VIDIOC_DQBUF:
+      return dequeue(*buffer);
+    case VIDIOC_STREAMON:
+    case VIDIOC_STREAMOFF:
+      arm(request == VIDIOC_STREAMON ? 0.01 : 0);
+      return 0;
+    default:
+      return EINVAL;
+  }
+}
+
+}  // namespace fake_camera

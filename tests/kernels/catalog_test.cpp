@@ -1,0 +1,163 @@
+// Every filter in the catalog, and every variant of it, against the CPU running one stage at a time.
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "kernels/error.hpp"
+#include "kernels/text.hpp"
+#include "kernels/yuv.hpp"
+#include "tests/support/pictures.hpp"
+
+namespace halotone::test {
+namespace {
+
+// One pixel, primes, a pixel either side of a tile and of a strip, and pictures smaller than a kernel.
+constexpr std::array<Size, 12> kSizes{{{1, 1},
+                                       {2, 3},
+                                       {1, 37},
+                                       {41, 1},
+                                       {7, 5},
+                                       {31, 9},
+                                       {33, 7},
+                                       {63, 65},
+                                       {127, 17},
+                                       {128, 16},
+                                       {129, 33},
+                                       {263, 101}}};
+constexpr std::array<Block, 11> kBlocks{
+    {{}, {1, 1}, {3, 5}, {16, 16}, {33, 7}, {}, {32, 32}, {1024, 1}, {1, 1024}, {64, 4}, {8, 32}}};
+
+/// A stage with each parameter at one end of its range or anywhere between.
+Stage random_stage(const Filter& filter, cv::RNG& random) {
+  std::string text(filter.name);
+  for (const Param& param : filter.params) {
+    const int draw = random.uniform(0, 8);
+    double number =
+        draw == 0 ? param.low
+                  : random.uniform(param.low, param.low + (param.high - param.low) / (draw < 5 ? 8 : 1));
+    if (draw == 1) number = param.high;
+    std::string value = fmt::format("{:.{}f}", number, param.kind == Param::Kind::Integer ? 0 : 2);
+    if (!param.choices.empty())
+      value = param.choices[random.uniform(0, static_cast<int>(param.choices.size()))];
+    if (param.kind == Param::Kind::Colors)
+      value = random_palette(std::array{1, 2, 4, 5, 16, 17, 100, 256}[draw], random.uniform(0, 1000));
+    if (param.kind != Param::Kind::Real || random.uniform(0, 2) == 0)
+      text += fmt::format(":{}={}", param.key, value);
+  }
+  return chain_of(text).front();
+}
+
+class CatalogTest : public BackendTest {
+ protected:
+  void expect_same_as_cpu(const Chain& chain, const Image& picture, const PlanOptions& options) {
+    EXPECT_TRUE(
+        same(run(chain, picture, options, Step::Restart).view(), run_on_cpu(chain, picture.view()).view()))
+        << excerpt(chain_text(chain)) << " block " << to_text(options.block) << " fuse " << options.fuse
+        << "\n"
+        << chain_text(chain).substr(0, 400);
+  }
+
+  bool can_run(const Chain& chain, Size size, const PlanOptions& options) {
+    try {
+      pipeline().configure(chain, {size, Format::Bgr}, options);
+      return true;
+    } catch (const UsageError&) {
+      return false;
+    }
+  }
+};
+HALOTONE_ON_BACKENDS(CatalogTest, "cpu", "cuda");
+
+TEST_P(CatalogTest, EveryVariantAtAwkwardSizesAndBlocks) {
+  constexpr int kCases = 36;
+  cv::RNG random(11);
+  for (const Filter& filter : catalog()) {
+    for (const Variant& variant : filter.variants) {
+      int ran = 0;
+      for (std::size_t turn = 0; ran < kCases && turn < 1000; ++turn) {
+        // The stage in turn reads gray or colour, and writes the display's format or an inner one.
+        Chain chain = chain_of(random.uniform(0, 3) == 0 ? "grayscale" : "none");
+        chain.push_back(random_stage(filter, random));
+        chain.back().variant = variant.name;
+        if (random.uniform(0, 2) == 0) chain.push_back(chain_of("tone").front());
+        const Size size = kSizes[ran % kSizes.size()];
+        const PlanOptions options{.block = kBlocks[turn % kBlocks.size()]};
+        if (!can_run(chain, size, options)) continue;
+        expect_same_as_cpu(chain, turn % 2 == 0 ? noise(size) : scene(size), options);
+        ++ran;
+      }
+      const auto gpu = pipeline().backend().gpu();
+      const bool too_old = variant.name == "tensor" && gpu && gpu->limits.architecture < 80;
+      EXPECT_EQ(ran, too_old ? 0 : kCases) << filter.name << " " << variant.name;
+    }
+  }
+}
+
+TEST_P(CatalogTest, EveryBlurRadiusFusedAndNot) {
+  const Image picture = noise({301, 147});
+  const std::array<std::string, 4> chains{"grayscale,blur:k={},quantize", "blur:k={}:sigma=40",
+                                          "blur:k={},quantize:palette=nes",
+                                          "multiply,blur:k={},quantize:palette=pico8:dither=bayer4"};
+  for (int k = 0; k <= 64; ++k) {
+    for (int form = 0; form < 2; ++form) {
+      const Chain chain = chain_of(fmt::format(fmt::runtime(chains[(k + 2 * form) % 4]), k));
+      expect_same_as_cpu(chain, picture, {.fuse = true});
+      expect_same_as_cpu(chain, picture, {.block = {16, 8}, .fuse = k % 3 != 0});
+    }
+  }
+}
+
+TEST_P(CatalogTest, RandomChainsFuseToTheSameBytes) {
+  cv::RNG random(5);
+  for (std::size_t turn = 0; turn < 120; ++turn) {
+    Chain chain;
+    for (int stages = random.uniform(1, 7); stages > 0; --stages) {
+      const bool blur = random.uniform(0, 4) == 0;
+      chain.push_back(random_stage(
+          blur ? find_filter("blur") : catalog()[random.uniform(0, static_cast<int>(catalog().size()))],
+          random));
+    }
+    expect_same_as_cpu(chain, scene(kSizes[turn % kSizes.size()]),
+                       {.block = turn % 3 == 0 ? Block{24, 5} : Block(), .fuse = true});
+  }
+}
+
+TEST_P(CatalogTest, TheLongestChainRuns) {
+  const std::string pair = "multiply:amount=0.1,tone:gamma=1.1:saturation=1.1";
+  expect_same_as_cpu(chain_of(join(std::vector(kMaxStages / 2, pair), ",")), scene({67, 19}), {.fuse = true});
+}
+
+TEST_P(CatalogTest, LargeFrames) {
+  for (const Size size : {Size{1919, 1079}, Size{kMaxSide, 3}, Size{3, kMaxSide}}) {
+    const Image picture = scene(size);
+    for (const char* chain :
+         {"grayscale,blur:k=7,quantize", "blur:k=32,quantize:palette=pico8", "morphology:op=open:radius=2"}) {
+      expect_same_as_cpu(chain_of(chain), picture, {.fuse = true});
+    }
+  }
+  expect_same_as_cpu(chain_of("quantize:palette=pico8:dither=atkinson"), scene({333, 517}), {});
+}
+
+TEST_P(CatalogTest, StateSurvivesFusingAndFramesInFlight) {
+  const Chain chain = chain_of("steady:tolerance=200,blur:k=2,steady:tolerance=20,quantize:palette=ega");
+  const std::array frames{noise({141, 43}, 1), noise({141, 43}, 2), noise({141, 43}, 3), noise({141, 43}, 4)};
+  Pipeline reference(make_cpu_backend());
+  reference.configure(chain, frames[0].layout(), {});
+  pipeline().configure(chain, frames[0].layout(), {.fuse = true});
+  std::vector<Image> results;
+  for (const Image& frame : frames) {
+    if (results.size() >= Backend::kMaxInFlight) pipeline().backend().collect();
+    results.emplace_back(reference.target_layout(Format::Yuv420), memory_for(pipeline().backend().gpu()));
+    pipeline().backend().submit(frame.view(), {.host = {results.back().view()}}, Step::Next);
+  }
+  for (int i = 0; i < Backend::kMaxInFlight; ++i) EXPECT_EQ(pipeline().backend().collect().passes.size(), 1);
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    const Image expected(reference.target_layout(Format::Yuv420));
+    reference.run(frames[i].view(), {.host = {expected.view()}});
+    EXPECT_TRUE(same_picture(results[i].view(), expected.view())) << "frame " << i;
+  }
+}
+
+}  // namespace
+}  // namespace halotone::test

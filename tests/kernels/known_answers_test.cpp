@@ -1,0 +1,151 @@
+#include <fmt/format.h>
+#include <opencv2/imgproc.hpp>
+
+#include "kernels/filters/blur/blur.hpp"
+#include "kernels/yuv.hpp"
+#include "tests/support/pictures.hpp"
+
+namespace halotone::test {
+namespace {
+
+using KnownAnswerTest = BackendTest;
+HALOTONE_ON_BACKENDS(KnownAnswerTest, "cpu", "cuda");
+
+TEST_P(KnownAnswerTest, Grayscale) {
+  EXPECT_EQ(run_row("grayscale", {0xFF0000, 0x00FF00, 0x0000FF, 0xFFFFFF, 0x123456}),
+            (Palette{0x4C4C4C, 0x969696, 0x1D1D1D, 0xFFFFFF, 0x2E2E2E}));
+  EXPECT_EQ(run_row("grayscale:gain=1.5", {0x010101, 0x656565, 0xC8C8C8}),
+            (Palette{0x020202, 0x989898, 0xFFFFFF}));
+}
+
+TEST_P(KnownAnswerTest, Blur) {
+  // Weights 64, 128, 64, and the border reflects without repeating the edge.
+  EXPECT_EQ(run_row("blur:k=1", {0, 0xFF0000, 0, 0, 0x0000FF}),
+            (Palette{0x800000, 0x800000, 0x400000, 0x000040, 0x000080}));
+  EXPECT_EQ(run_row("blur:k=64", {0x123456}), Palette{0x123456});
+  EXPECT_EQ(run_row("blur:k=5:sigma=0.01", {1, 200, 3}), (Palette{1, 200, 3}));
+}
+
+TEST_P(KnownAnswerTest, BlurIsTheDocumentedSum) {
+  const Image picture = noise({9, 4});
+  for (int k = 0; k <= kMaxBlurRadius; ++k) {
+    const Chain chain = chain_of(fmt::format("blur:k={}:sigma={}", k, k % 3 == 0 ? 0 : k * 0.77));
+    const BlurWeights weights = blur_weights(chain[0]);
+    const Image expected(picture.layout());
+    for (int place = 0; place < 36; ++place) {
+      Rgb sum{};
+      for (int dy = -k; dy <= k; ++dy) {
+        for (int dx = -k; dx <= k; ++dx) {
+          sum =
+              sum + channels_of(picture.view().get(reflect(place % 9 + dx, 9), reflect(place / 9 + dy, 4))) *
+                        (weights.at(dx) * weights.at(dy));
+        }
+      }
+      expected.view().set(place % 9, place / 9, pack(shift_rounded(sum, 16)));
+    }
+    ASSERT_TRUE(same(run(chain, picture).view(), expected.view())) << "k=" << k;
+  }
+}
+
+TEST_P(KnownAnswerTest, Quantize) {
+  EXPECT_EQ(run_row("quantize:palette=gameboy", {0, 0x406050, 0x90C080, kWhite}),
+            (Palette{0x081820, 0x346856, 0x88C070, 0xE0F8D0}));
+  EXPECT_EQ(run_row("quantize:palette=000002-000000", {1}), Palette{2}) << "the first wins a tie";
+  EXPECT_EQ(run_row("quantize:palette=ffffff-0000ff-ff0000:match=luma", {0, 0x808080, 0xF0F0F0}),
+            (Palette{0x0000FF, 0xFF0000, kWhite}));
+  // Oklab's midpoint between black and white is sRGB 99.
+  EXPECT_EQ(run_row("quantize:palette=mono:match=oklab", {0x616161, 0x656565}), (Palette{0, kWhite}));
+}
+
+TEST_P(KnownAnswerTest, Dithers) {
+  EXPECT_EQ(colors_of(run("quantize:palette=mono:dither=bayer2", flat({2, 2}, 0x404040)).view()),
+            (Palette{0, 0, kWhite, 0}));
+  // 96, then 96 + 42 = 138, then 96 - 51 = 45, then 96 + 20 = 116.
+  EXPECT_EQ(run_row("quantize:palette=mono:dither=floyd-steinberg", Palette(4, 0x606060)),
+            (Palette{0, kWhite, 0, 0}));
+  // 96, then 96 + 16 = 112, then 96 + 35 = 131, then 96 - 2 = 94.
+  EXPECT_EQ(run_row("quantize:palette=mono:dither=atkinson", Palette(4, 0x606060)),
+            (Palette{0, 0, kWhite, 0}));
+}
+
+TEST_P(KnownAnswerTest, Threshold) {
+  EXPECT_EQ(run_row("threshold:level=100", {0x636465, 0}), (Palette{0x00FFFF, 0}));
+}
+
+TEST_P(KnownAnswerTest, Morphology) {
+  const Palette row{5, 5, 9, 5, 5, 1, 5, 5};
+  EXPECT_EQ(run_row("morphology:op=erode", row), (Palette{5, 5, 5, 5, 1, 1, 1, 5}));
+  EXPECT_EQ(run_row("morphology:op=dilate", row), (Palette{5, 9, 9, 9, 5, 5, 5, 5}));
+  EXPECT_EQ(run_row("morphology:op=open", row), (Palette{5, 5, 5, 5, 5, 1, 5, 5}));
+  EXPECT_EQ(run_row("morphology:op=close", row), (Palette{5, 5, 9, 5, 5, 5, 5, 5}));
+}
+
+TEST_P(KnownAnswerTest, Multiply) {
+  EXPECT_EQ(run_row("multiply:mask=grid:amount=0.5", Palette(3, 0xFF6400)),
+            (Palette{0xFF6400, 0xFF6400, 0x803200}));
+  EXPECT_EQ(run_row("multiply:mask=vignette", Palette(3, kWhite)), (Palette{0xB8B8B8, kWhite, 0xB8B8B8}));
+  EXPECT_EQ(colors_of(run("multiply:mask=scanlines:period=2", flat({1, 4}, 7)).view()),
+            (Palette{7, 0, 7, 0}));
+}
+
+TEST_P(KnownAnswerTest, MultiplyRoundsEveryProduct) {
+  const Image picture({{kLevels, kLevels}, Format::Bgr});
+  const Image expected(picture.layout());
+  const auto mask = std::make_shared<Image>(picture.layout());
+  for (int y = 0; y < kLevels; ++y) {
+    for (int x = 0; x < kLevels; ++x) {
+      picture.view().set(x, y, gray_color(x));
+      mask->view().set(x, y, pack({y, 255, 0}));
+      expected.view().set(x, y, pack({cvRound(x * y / 255.0), x, 0}));
+    }
+  }
+  Chain chain = chain_of("grayscale,multiply");
+  chain[1]["mask"] = NamedPicture{"mask", mask};
+  EXPECT_TRUE(same(run(chain, picture).view(), expected.view()));
+}
+
+TEST_P(KnownAnswerTest, Tone) {
+  EXPECT_EQ(run_row("tone", {0x0180FE}), Palette{0x0180FE});
+  EXPECT_EQ(run_row("tone:brightness=0.2", {0x0064F0}), Palette{0x3397FF});
+  EXPECT_EQ(run_row("tone:contrast=3", {0x108096}), Palette{0x0081C3});
+  EXPECT_EQ(run_row("tone:gamma=2", {0x0040FF}), Palette{0x0080FF});
+  EXPECT_EQ(run_row("tone:saturation=0.5", {0xFF0000}), Palette{0xA62626});
+}
+
+TEST_P(KnownAnswerTest, Pixelate) {
+  const Image picture = picture_of({{0, 1, 10}, {2, 3, 21}, {100, 101, 7}});
+  EXPECT_EQ(colors_of(run("pixelate:cell=2", picture).view()), (Palette{2, 2, 16, 2, 2, 16, 101, 101, 7}));
+  EXPECT_EQ(colors_of(run("pixelate:cell=2", picture, {.native = true}).view()), (Palette{2, 16, 101, 7}));
+}
+
+TEST_P(KnownAnswerTest, Outline) {
+  // A step of 32 levels: the Sobel sum is 128, and the ink 4 * (128 - 96).
+  EXPECT_EQ(run_row("outline", {0x808080, 0x808080, 0xA0A0A0, 0xA0A0A0}),
+            (Palette{0x808080, 0x404040, 0x505050, 0xA0A0A0}));
+}
+
+TEST_P(KnownAnswerTest, Steady) {
+  const auto next = [&](Color color, Step step) {
+    return run("steady:tolerance=4", flat({1, 1}, color), {}, step).view().get(0, 0);
+  };
+  EXPECT_EQ(next(100, Step::Next), 100);
+  EXPECT_EQ(next(104, Step::Next), 100);
+  EXPECT_EQ(next(105, Step::Next), 105);
+  EXPECT_EQ(next(103, Step::Again), 100) << "running a frame again starts from the same past";
+  EXPECT_EQ(next(101, Step::Restart), 101);
+  EXPECT_EQ(next(0x050065, Step::Next), 0x050065) << "one channel moving is enough";
+}
+
+TEST_P(KnownAnswerTest, Yuv420IsBt709AndRepeatsAnOddEdge) {
+  const Image picture =
+      picture_of({{0xFF0000, 0xFF0000, 0x0000FF}, {0xFF0000, 0xFF0000, 0x0000FF}, {0, kWhite, 0x00FF00}});
+  pipeline().configure({}, picture.layout(), {});
+  const Image yuv(pipeline().target_layout(Format::Yuv420));
+  pipeline().run(picture.view(), {.host = {yuv.view()}});
+  const cv::Mat expected = (cv::Mat_<std::uint8_t>(6, 4) << 63, 63, 32, 32, 63, 63, 32, 32, 16, 235, 173, 173,
+                            16, 235, 173, 173, 102, 240, 240, 118, 128, 42, 128, 26);
+  EXPECT_EQ(cv::norm(as_mat(yuv.view()), expected, cv::NORM_INF), 0) << as_mat(yuv.view());
+}
+
+}  // namespace
+}  // namespace halotone::test

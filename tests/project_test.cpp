@@ -1,0 +1,73 @@
+// Rules about the repository itself.
+
+#include <map>
+#include <regex>
+#include <sstream>
+
+#include "tests/support/sandbox.hpp"
+
+namespace halotone::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Each source file's includes, by its path from the root.
+std::multimap<std::string, std::string> includes() {
+  const std::regex include(R"(#include ["<]([^">]+))");
+  std::multimap<std::string, std::string> found;
+  for (const char* folder : {"app", "interop", "kernels"}) {
+    for (const fs::directory_entry& entry :
+         fs::recursive_directory_iterator(Path(HALOTONE_SOURCE_DIR) / folder)) {
+      std::istringstream text(entry.is_regular_file() ? read_file(entry) : "");
+      std::smatch match;
+      for (std::string line; std::getline(text, line);) {
+        if (line.starts_with('#') && std::regex_search(line, match, include))
+          found.emplace(entry.path().lexically_relative(HALOTONE_SOURCE_DIR), match[1]);
+      }
+    }
+  }
+  return found;
+}
+
+TEST(ProjectTest, IncludesPointOneWayAndLibrariesStayHome) {
+  // What is included, and the only files that may include it.
+  const std::vector<std::pair<std::regex, std::regex>> rules{
+      {std::regex("^tests/"), std::regex("^$")},
+      {std::regex("^app/"), std::regex("^app/")},
+      {std::regex("^app/commands/"), std::regex("^app/(commands/|main)")},
+      {std::regex("^(app/ui/|interop/)"), std::regex("^(app/ui/|app/commands/|interop/)")},
+      {std::regex("^(app/work/|app/bench/)"), std::regex("^app/(work|bench|ui|commands)/")},
+      {std::regex("^(cuda|nvtx|npp|kernels/cuda/)|\\.cuh$"),
+       std::regex("^(kernels/|interop/mapped_buffer.cpp)")},
+      {std::regex("^(imgui|GLFW/)"), std::regex("^app/ui/")},
+      {std::regex("^glad/"), std::regex("^interop/")},
+      {std::regex("^(libav|libsw|pulse/|opencv2/videoio|app/video/libav)"), std::regex("^app/video/")},
+      {std::regex("^linux/"), std::regex("^app/video/v4l2.cpp")}};
+  const auto all = includes();
+  ASSERT_GT(all.size(), 300);
+  for (const auto& [file, header] : all) {
+    for (const auto& [included, allowed] : rules)
+      EXPECT_TRUE(!std::regex_search(header, included) || std::regex_search(file, allowed))
+          << file << " includes " << header;
+  }
+}
+
+TEST(ProjectTest, TheFilterReferenceIsCurrent) {
+  EXPECT_EQ(read_file(HALOTONE_SOURCE_DIR "/docs/filters.md"), halotone("list filters --markdown").out)
+      << "Run: halotone list filters --markdown > docs/filters.md";
+}
+
+TEST(ProjectTest, TheManualHasEveryOption) {
+  const std::string manual = read_file(HALOTONE_SOURCE_DIR "/docs/usage.md");
+  const std::regex option("--[a-z][a-z-]+");
+  for (const std::string command : {"", "render", "bench", "palette", "list"}) {
+    const std::string help = halotone(command + " --help").out;
+    for (std::sregex_iterator match(help.begin(), help.end(), option); match != std::sregex_iterator();
+         ++match) {
+      EXPECT_NE(manual.find(match->str()), std::string::npos) << match->str();
+    }
+  }
+}
+
+}  // namespace
+}  // namespace halotone::test

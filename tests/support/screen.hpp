@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+
+#include "kernels/image.hpp"
+#include "tests/support/sandbox.hpp"
+
+namespace halotone::test {
+
+/// An X display for this process and its children: a new Xvfb, or the one that HALOTONE_TEST_DISPLAY names,
+/// which is how the tests reach a GPU's OpenGL.
+class Screen {
+ public:
+  Screen();
+
+  /// Runs xdotool.
+  static std::string act(const std::string& arguments);
+
+  /// The top left of the display, where a window with no manager appears.
+  static Image capture(Size size);
+
+ private:
+  std::unique_ptr<Process> server_;
+};
+
+}  // namespace halotone::test
