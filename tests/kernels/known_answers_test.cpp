@@ -47,6 +47,12 @@ TEST_P(KnownAnswerTest, BlurIsTheDocumentedSum) {
   }
 }
 
+TEST_P(KnownAnswerTest, Sharpen) {
+  // Blurred, the row is 100, 125, 175, 200.
+  EXPECT_EQ(run_row("sharpen:k=1", {100, 100, 200, 200}), (Palette{100, 75, 225, 200}));
+  EXPECT_EQ(run_row("sharpen:k=1:amount=3", {100, 100, 200, 200}), (Palette{100, 25, 255, 200}));
+}
+
 TEST_P(KnownAnswerTest, Quantize) {
   EXPECT_EQ(run_row("quantize:palette=gameboy", {0, 0x406050, 0x90C080, kWhite}),
             (Palette{0x081820, 0x346856, 0x88C070, 0xE0F8D0}));

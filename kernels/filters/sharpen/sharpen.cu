@@ -1,0 +1,28 @@
+#include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/passes.hpp"
+#include "kernels/filters/sharpen/sharpen.hpp"
+
+namespace halotone::cuda {
+namespace {
+
+__global__ void HALOTONE_ANY_BLOCK sharpen_direct(ImageView in, ImageView out, ImageView blurred,
+                                                  int amount) {
+  const int x = grid_x();
+  const int y = grid_y();
+  if (in.contains(x, y)) out.set(x, y, sharpened(in.get(x, y), blurred.get(x, y), amount));
+}
+
+}  // namespace
+
+ImageFunction prepare_sharpen(const Pass& pass, Workspace& workspace) {
+  const Plan plan = make_plan({unsharp_blur(pass.stage())}, pass.input, {}, workspace.gpu);
+  const ImageView blurred = workspace.image(plan.back().output);
+  return [=, blur = PreparedPlan(plan, workspace),
+          combine = single_launch(pass, workspace, sharpen_direct, blurred, sharpen_amount(pass.stage()))](
+             ImageView in, ImageView out) {
+    blur.run(in, blurred);
+    combine(in, out);
+  };
+}
+
+}  // namespace halotone::cuda

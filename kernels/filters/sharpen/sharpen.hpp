@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cmath>
+
+#include "kernels/filter.hpp"
+
+namespace halotone {
+
+/// `amount` is in 1/256.
+HALOTONE_PORTABLE Color sharpened(Color pixel, Color blurred, int amount) {
+  const Rgb detail = channels_of(pixel) - channels_of(blurred);
+  return pack_clamped(channels_of(pixel) + shift_rounded(detail * amount, 8));
+}
+
+inline int sharpen_amount(const Stage& stage) {
+  return static_cast<int>(std::lround(256 * stage.real("amount")));
+}
+
+/// The blur whose result is subtracted.
+inline Stage unsharp_blur(const Stage& stage) {
+  return {.filter = &find_filter("blur"), .values = {stage["k"], 0.0}};
+}
+
+}  // namespace halotone
