@@ -159,7 +159,8 @@ const Trial* draw_block_map(const Study& study, Block in_use) {
     draw.AddRectFilled(square.corner, square.far_corner(), ink(ran ? fill : theme::kCard), 2);
     const std::string label = trial.measured.exact ? fmt::format("{:.{}f}", ratio, ratio < 10 ? 1 : 0) : "!";
     draw_text(square.at(0.5F, 0.5F), ran ? label : "×", ran ? theme::kText : theme::kDim, {0.5F, 0.5F});
-    if (ran && trial.block == in_use) draw.AddRect(square.corner, square.far_corner(), ink(kWhite), 2, 0, 2);
+    if (ran && trial.block == in_use)
+      draw.AddRect(square.corner, square.far_corner(), ink(kWhite), 2.0F, ImDrawFlags_None, 2.0F);
     if (!ImGui::IsMouseHoveringRect(square.corner, square.far_corner())) continue;
     if (ran && ImGui::IsItemClicked()) clicked = &trial;
     tip(describe(trial, study));

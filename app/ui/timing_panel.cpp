@@ -44,7 +44,8 @@ void draw_pass(const PassStats& pass, float width, bool on_gpu) {
     points.push_back(plot.at(static_cast<float>(points.size()) / kHistory,
                              1 - std::min(1.0F, time / static_cast<float>(2 * median + 1e-3))));
   }
-  draw.AddPolyline(points.data(), static_cast<int>(points.size()), ink(theme::kAccent, 0.8F), 0, 1);
+  draw.AddPolyline(points.data(), static_cast<int>(points.size()), ink(theme::kAccent, 0.8F),
+                   ImDrawFlags_None, 1.0F);
   draw.PopClipRect();
 }
 

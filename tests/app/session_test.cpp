@@ -153,7 +153,8 @@ TEST_F(SessionTest, AGifFollowsAPaletteThatChangesAndChangesBack) {
   EXPECT_EQ(colors, (Palette{0x112233, 0x445566, 0x112233}));
 }
 
-/// The CPU backend, until it throws as a GPU that has faulted does.
+/// The CPU backend, until it throws as a GPU that has faulted does. A real fault is no use in a test suite:
+/// it can break interop for other processes on the card.
 class FaultingBackend final : public Backend {
  public:
   [[nodiscard]] std::optional<Gpu> gpu() const override { return std::nullopt; }
@@ -172,50 +173,12 @@ class FaultingBackend final : public Backend {
   int frames_ = 0;
 };
 
-void expect_whole_take(const std::string& file) {
-  EXPECT_GE(times_of(file).size(), 5);
-  EXPECT_EQ(read_file(file).find("moof"), std::string::npos) << "it was finished as an ordinary MP4";
-}
-
 TEST_F(SessionTest, ABackendErrorStillClosesTheTake) {
   start(small_demo("blur", "take.mp4"), std::make_unique<FaultingBackend>());
   EXPECT_THAT([&] { run_for(30); }, fails_with("CUDA failed"));
   end();
-  expect_whole_take("take.mp4");
-}
-
-/// Hands the last kernel an address that is not there.
-class BrokenSurface final : public DeviceSurface {
- public:
-  ImageView map(Layout layout, void* /*stream*/) override { return view_of(nullptr, layout); }
-  void unmap(void* /*stream*/) override {}
-};
-
-[[noreturn]] void record_until_a_kernel_faults(const Gpu& gpu, const Path& file) {
-  BrokenSurface surface;
-  int frames = 0;
-  try {
-    const Job job = small_demo("blur", file);
-    Session session(
-        job, open_source(job.source, job.source_options), make_cuda_backend(gpu),
-        {.screen = [&](Layout) { return Targets{.surface = ++frames > 30 ? &surface : nullptr}; }});
-    for (;;) session.advance(0.05);
-  } catch (const Error& error) {
-    std::fputs(error.what(), stderr);
-  }
-  expect_whole_take(file);
-  std::filesystem::remove_all(file.parent_path());
-  std::_Exit(testing::Test::HasFailure() ? 1 : 0);
-}
-
-// A fault spoils the process's CUDA context for good, so it happens in a child.
-TEST(SessionDeathTest, ARealFaultStillClosesTheTake) {
-  const std::optional<Gpu> gpu = test_gpu();
-  if (!gpu) GTEST_SKIP() << "no GPU";
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const Sandbox sandbox;
-  EXPECT_EXIT(record_until_a_kernel_faults(*gpu, std::filesystem::absolute("take.mp4")),
-              testing::ExitedWithCode(0), "illegal memory access");
+  EXPECT_GE(times_of("take.mp4").size(), 5);
+  EXPECT_EQ(read_file("take.mp4").find("moof"), std::string::npos) << "it was finished as an ordinary MP4";
 }
 
 }  // namespace
