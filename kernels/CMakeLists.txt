@@ -23,3 +23,8 @@ if(HALOTONE_HAS_CUDA)
     target_link_libraries(halotone_npp PRIVATE halotone_kernels CUDA::cudart_static ${npp_libraries})
   endif()
 endif()
+
+# Sanitized builds are not optimized, but the loops over pixels must still keep up with a camera.
+if(HALOTONE_SANITIZE)
+  target_compile_options(halotone_kernels PRIVATE -O1)
+endif()

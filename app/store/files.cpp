@@ -113,7 +113,7 @@ void write_atomically(const Path& path, std::string_view bytes) {
   const bool direct = fs::is_symlink(path) || (fs::exists(path) && !fs::is_regular_file(path));
   const Path first = direct ? path : partial_path(path);
   std::ofstream file(first, std::ios::binary);
-  file.write(bytes.data(), std::ssize(bytes));
+  file << bytes;
   file.close();
   if (!file) {
     const int error = errno;

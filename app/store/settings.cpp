@@ -45,12 +45,11 @@ Chain restore_chain(const Settings& settings) {
 }
 
 Settings load_settings() {
-  const Settings defaults;
-  if (!std::filesystem::exists(settings_path())) return defaults;
+  if (!std::filesystem::exists(settings_path())) return {};
   try {
     const auto json = Json::parse(read_small_file(settings_path()));
     if (json.value("version", kVersion) > kVersion) throw Error("they are from a later release");
-    const Size window = parse_size(json.value("window", "")).value_or(defaults.window);
+    const Size window = parse_size(json.value("window", "")).value_or(Settings().window);
     require_size_within_limits(window, "the window");
     return {.source = json.value("source", ""),
             .camera_mode = json.value("camera_mode", ""),

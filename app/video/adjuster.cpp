@@ -9,10 +9,7 @@ namespace halotone {
 
 Adjuster::Adjuster(const SourceOptions& options, Orientation orientation, double pixel_aspect,
                    std::optional<cv::Matx34f> color)
-    : wanted_(options.size),
-      orientation_(orientation),
-      pixel_aspect_(pixel_aspect),
-      color_(std::move(color)) {
+    : wanted_(options.size), orientation_(orientation), pixel_aspect_(pixel_aspect), color_(color) {
   orientation_.flip_x ^= options.mirror;
 }
 
