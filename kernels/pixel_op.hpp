@@ -60,8 +60,10 @@ template <class Function>
 op::Curve make_curve(const Function& level_for) {
   op::Curve curve{};
   for (int level = 0; level < kLevels; ++level) {
+    // NOLINTBEGIN(bugprone-incorrect-roundings): half up is the rule, and what is negative is clamped.
     curve.levels[level] =
         static_cast<std::uint8_t>(clamped(static_cast<int>(level_for(level) + 0.5), 0, 255));
+    // NOLINTEND(bugprone-incorrect-roundings)
   }
   return curve;
 }

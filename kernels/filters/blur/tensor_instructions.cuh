@@ -12,6 +12,7 @@
 #pragma nv_diag_suppress declared_but_not_referenced, used_before_set
 #endif
 
+// NOLINTBEGIN(misc-unused-parameters): the host's pass sees no assembly.
 namespace halotone::cuda {
 
 /// Sums of a 16x8 product. With g = lane / 4 and t = lane % 4, a thread holds columns 2t and 2t + 1 of row g,
@@ -80,3 +81,4 @@ __device__ void await_copy_groups() {
 }
 
 }  // namespace halotone::cuda
+// NOLINTEND(misc-unused-parameters)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "kernels/filter.hpp"
 
 namespace halotone {
@@ -12,7 +14,7 @@ struct Outline {
   explicit Outline(const Stage& stage)
       : level(stage.integer("level")),
         width(stage.integer("width")),
-        strength(static_cast<int>(stage.real("strength") * 255 + 0.5)) {}
+        strength(static_cast<int>(std::lround(stage.real("strength") * 255))) {}
 
   /// `pixel`, darkened by the edge at (x, y). `gray_at(x, y)` gives the picture's luma.
   template <class GrayAt>
