@@ -40,13 +40,13 @@ class ViewerTest : public SandboxTest {
   }
 
   // The pauses let even a software renderer see each step in a frame of its own.
-  static void move_to(const std::string& place) { Screen::act("mousemove " + place + " sleep 0.3"); }
+  static void move_to(const std::string& place) { Screen::act("mousemove " + place + " sleep 0.5"); }
   static void click(const std::string& place) { drag(place, place); }
   static void drag(const std::string& from, const std::string& to) {
     move_to(from);
-    Screen::act("mousedown 1 sleep 0.3 mousemove " + to + " sleep 0.3 mouseup 1 sleep 0.3");
+    Screen::act("mousedown 1 sleep 0.5 mousemove " + to + " sleep 0.5 mouseup 1 sleep 0.5");
   }
-  static void press(const std::string& keys) { Screen::act("key --delay 300 " + keys + " sleep 0.3"); }
+  static void press(const std::string& keys) { Screen::act("key --delay 300 " + keys + " sleep 0.5"); }
 
   Outcome quit() {
     press("q");
@@ -102,7 +102,7 @@ TEST_F(ViewerTest, TheScreenAndASnapshotShowExactlyTheFilteredPicture) {
 TEST_F(ViewerTest, ComesBackAsItWasLeftOnlyWithNoArguments) {
   launch("demo --size 64 --chain threshold");
   click(kLooksTab);
-  sleep_seconds(1.5);
+  sleep_seconds(4);
   click("80 160");
   press("ctrl+z ctrl+shift+z m");
   ASSERT_TRUE(succeeded(quit()));
