@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cmath>
-
 #include "kernels/filter.hpp"
 
 namespace halotone {
@@ -14,7 +12,8 @@ struct Outline {
   explicit Outline(const Stage& stage)
       : level(stage.integer("level")),
         width(stage.integer("width")),
-        strength(static_cast<int>(std::lround(stage.real("strength") * 255))) {}
+        // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative.
+        strength(static_cast<int>(stage.real("strength") * 255 + 0.5)) {}
 
   /// `pixel`, darkened by the edge at (x, y). `gray_at(x, y)` gives the picture's luma.
   template <class GrayAt>
