@@ -1,5 +1,5 @@
 # The part with no window: files, video, and the work that the viewer and the commands share.
-file(GLOB core_sources CONFIGURE_DEPENDS log.cpp bench/*.cpp palette/*.cpp store/*.cpp video/*.cpp work/*.cpp)
+file(GLOB core_sources CONFIGURE_DEPENDS log.cpp bench/*.cpp palette/*.cpp store/*.cpp video/*.cpp video/*/*.cpp work/*.cpp)
 add_library(halotone_core STATIC ${core_sources})
 target_link_libraries(halotone_core
   PUBLIC halotone_kernels

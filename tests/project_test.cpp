@@ -42,7 +42,7 @@ TEST(ProjectTest, IncludesPointOneWayAndLibrariesStayHome) {
       {std::regex("^(imgui|GLFW/)"), std::regex("^app/ui/")},
       {std::regex("^glad/"), std::regex("^interop/")},
       {std::regex("^(libav|libsw|pulse/|opencv2/videoio|app/video/libav)"), std::regex("^app/video/")},
-      {std::regex("^linux/"), std::regex("^app/video/v4l2.cpp")}};
+      {std::regex("^linux/"), std::regex("^app/video/v4l2/")}};
   const auto all = includes();
   ASSERT_GT(all.size(), 300);
   for (const auto& [file, header] : all) {

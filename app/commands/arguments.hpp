@@ -6,7 +6,7 @@
 #include <string>
 #include <variant>
 
-#include "app/video/sink.hpp"
+#include "app/video/sinks/sink.hpp"
 
 namespace halotone {
 

@@ -6,7 +6,7 @@
 #include "app/log.hpp"
 #include "app/palette/built_in.hpp"
 #include "app/store/looks.hpp"
-#include "app/video/v4l2.hpp"
+#include "app/video/v4l2/cameras.hpp"
 #include "kernels/error.hpp"
 #include "kernels/text.hpp"
 

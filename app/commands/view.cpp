@@ -6,7 +6,7 @@
 #include "app/store/settings.hpp"
 #include "app/ui/viewer.hpp"
 #include "app/ui/window.hpp"
-#include "app/video/v4l2.hpp"
+#include "app/video/v4l2/cameras.hpp"
 #include "kernels/chain_text.hpp"
 #include "kernels/error.hpp"
 

@@ -7,7 +7,7 @@
 #include <cctype>
 
 #include "app/palette/formats.hpp"
-#include "app/video/still.hpp"
+#include "app/video/sources/still.hpp"
 #include "kernels/error.hpp"
 #include "kernels/mat.hpp"
 #include "kernels/text.hpp"

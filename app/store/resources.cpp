@@ -6,7 +6,7 @@
 
 #include "app/palette/built_in.hpp"
 #include "app/palette/palette_file.hpp"
-#include "app/video/still.hpp"
+#include "app/video/sources/still.hpp"
 #include "kernels/error.hpp"
 #include "kernels/text.hpp"
 

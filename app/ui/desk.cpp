@@ -8,7 +8,7 @@
 
 #include "app/store/looks.hpp"
 #include "app/store/resources.hpp"
-#include "app/video/still.hpp"
+#include "app/video/sources/still.hpp"
 
 namespace halotone::ui {
 namespace {

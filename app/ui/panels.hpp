@@ -6,7 +6,7 @@
 #include "app/store/looks.hpp"
 #include "app/ui/desk.hpp"
 #include "app/ui/widgets.hpp"
-#include "app/video/v4l2.hpp"
+#include "app/video/v4l2/cameras.hpp"
 #include "interop/painter.hpp"
 
 namespace halotone::ui {

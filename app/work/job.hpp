@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "app/video/sink.hpp"
-#include "app/video/source.hpp"
+#include "app/video/sinks/sink.hpp"
+#include "app/video/sources/source.hpp"
 #include "app/work/stats.hpp"
 
 namespace halotone {

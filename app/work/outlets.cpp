@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "app/log.hpp"
-#include "app/video/source.hpp"
+#include "app/video/sources/source.hpp"
 #include "kernels/clock.hpp"
 
 namespace halotone {

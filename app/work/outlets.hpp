@@ -2,8 +2,8 @@
 
 #include <list>
 
-#include "app/video/recorder.hpp"
-#include "app/video/source.hpp"
+#include "app/video/sinks/recorder.hpp"
+#include "app/video/sources/source.hpp"
 #include "kernels/pipeline.hpp"
 
 namespace halotone {

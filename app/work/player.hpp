@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/video/feed.hpp"
+#include "app/video/sources/feed.hpp"
 
 namespace halotone {
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <utility>
 
-#include "app/video/source.hpp"
+#include "app/video/sources/source.hpp"
 #include "kernels/error.hpp"
 #include "tests/support/clips.hpp"
 #include "tests/support/pictures.hpp"

@@ -3,8 +3,8 @@
 #include <semaphore>
 #include <thread>
 
-#include "app/video/feed.hpp"
-#include "app/video/recorder.hpp"
+#include "app/video/sinks/recorder.hpp"
+#include "app/video/sources/feed.hpp"
 #include "kernels/error.hpp"
 #include "tests/support/clips.hpp"
 

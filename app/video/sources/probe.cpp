@@ -1,4 +1,4 @@
-#include "app/video/probe.hpp"
+#include "app/video/sources/probe.hpp"
 
 #include <array>
 #include <span>

@@ -1,4 +1,4 @@
-#include "app/video/opencv_quirks.hpp"
+#include "app/video/sources/opencv_quirks.hpp"
 
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/imgcodecs.hpp>

@@ -1,4 +1,4 @@
-#include "app/video/still.hpp"
+#include "app/video/sources/still.hpp"
 
 #include <fmt/format.h>
 #include <opencv2/imgcodecs.hpp>

@@ -5,8 +5,8 @@
 #include <span>
 
 #include "app/log.hpp"
-#include "app/video/audio_encoder.hpp"
-#include "app/video/audio_track.hpp"
+#include "app/video/sinks/audio_encoder.hpp"
+#include "app/video/sinks/audio_track.hpp"
 
 namespace halotone {
 namespace {

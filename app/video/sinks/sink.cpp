@@ -1,4 +1,4 @@
-#include "app/video/sink.hpp"
+#include "app/video/sinks/sink.hpp"
 
 #include <fmt/format.h>
 #include <opencv2/imgproc.hpp>
@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <map>
 
-#include "app/video/sink_kinds.hpp"
+#include "app/video/sinks/sink_kinds.hpp"
 #include "kernels/error.hpp"
 #include "kernels/mat.hpp"
 #include "kernels/text.hpp"

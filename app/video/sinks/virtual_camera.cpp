@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "app/video/sink_kinds.hpp"
-#include "app/video/v4l2.hpp"
+#include "app/video/sinks/sink_kinds.hpp"
+#include "app/video/v4l2/cameras.hpp"
 #include "kernels/error.hpp"
 #include "kernels/yuv.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/video/adjuster.hpp"
-#include "app/video/source.hpp"
+#include "app/video/sources/adjuster.hpp"
+#include "app/video/sources/source.hpp"
 
 namespace halotone {
 

@@ -4,9 +4,9 @@
 #include <functional>
 #include <map>
 
-#include "app/video/indexer.hpp"
 #include "app/video/libav.hpp"
-#include "app/video/sink.hpp"
+#include "app/video/sinks/indexer.hpp"
+#include "app/video/sinks/sink.hpp"
 
 namespace halotone {
 

@@ -1,4 +1,4 @@
-#include "app/video/v4l2.hpp"
+#include "app/video/v4l2/cameras.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>

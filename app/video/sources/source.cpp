@@ -1,12 +1,12 @@
-#include "app/video/source.hpp"
+#include "app/video/sources/source.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "app/video/source_kinds.hpp"
-#include "app/video/still.hpp"
+#include "app/video/sources/source_kinds.hpp"
+#include "app/video/sources/still.hpp"
 #include "kernels/error.hpp"
 #include "kernels/mat.hpp"
 #include "kernels/text.hpp"

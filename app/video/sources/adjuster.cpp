@@ -1,4 +1,4 @@
-#include "app/video/adjuster.hpp"
+#include "app/video/sources/adjuster.hpp"
 
 #include <opencv2/imgproc.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/video/sink.hpp"
+#include "app/video/sinks/sink.hpp"
 
 namespace halotone {
 

@@ -8,9 +8,9 @@
 #include <thread>
 
 #include "app/log.hpp"
-#include "app/video/audio_encoder.hpp"
-#include "app/video/audio_track.hpp"
 #include "app/video/queue.hpp"
+#include "app/video/sinks/audio_encoder.hpp"
+#include "app/video/sinks/audio_track.hpp"
 #include "kernels/clock.hpp"
 #include "kernels/error.hpp"
 

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "app/log.hpp"
-#include "app/video/audio_track.hpp"
-#include "app/video/sink_kinds.hpp"
-#include "app/video/video_encoder.hpp"
+#include "app/video/sinks/audio_track.hpp"
+#include "app/video/sinks/sink_kinds.hpp"
+#include "app/video/sinks/video_encoder.hpp"
 #include "kernels/error.hpp"
 
 namespace halotone {

@@ -1,11 +1,11 @@
-#include "app/video/audio_encoder.hpp"
+#include "app/video/sinks/audio_encoder.hpp"
 
 #include <fmt/format.h>
 
 #include <array>
 #include <cmath>
 
-#include "app/video/audio_track.hpp"
+#include "app/video/sinks/audio_track.hpp"
 #include "kernels/error.hpp"
 
 namespace halotone {

@@ -1,4 +1,4 @@
-#include "app/video/video_encoder.hpp"
+#include "app/video/sinks/video_encoder.hpp"
 
 #include <fmt/format.h>
 

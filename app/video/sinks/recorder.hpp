@@ -4,7 +4,7 @@
 #include <future>
 
 #include "app/video/queue.hpp"
-#include "app/video/sink.hpp"
+#include "app/video/sinks/sink.hpp"
 
 namespace halotone {
 

@@ -7,8 +7,8 @@
 
 #include <optional>
 
-#include "app/video/probe.hpp"
-#include "app/video/v4l2.hpp"
+#include "app/video/sources/probe.hpp"
+#include "app/video/v4l2/cameras.hpp"
 
 namespace halotone::quirks {
 

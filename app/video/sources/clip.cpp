@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "app/video/opencv_quirks.hpp"
-#include "app/video/source_kinds.hpp"
+#include "app/video/sources/opencv_quirks.hpp"
+#include "app/video/sources/source_kinds.hpp"
 #include "kernels/error.hpp"
 
 namespace halotone {

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "app/video/source_kinds.hpp"
+#include "app/video/sources/source_kinds.hpp"
 
 namespace halotone {
 namespace {

@@ -1,9 +1,9 @@
-#include "app/video/recorder.hpp"
+#include "app/video/sinks/recorder.hpp"
 
 #include <cmath>
 
 #include "app/log.hpp"
-#include "app/video/source.hpp"
+#include "app/video/sources/source.hpp"
 #include "kernels/clock.hpp"
 #include "kernels/trace.hpp"
 

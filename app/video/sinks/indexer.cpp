@@ -1,4 +1,4 @@
-#include "app/video/indexer.hpp"
+#include "app/video/sinks/indexer.hpp"
 
 namespace halotone {
 

@@ -4,9 +4,9 @@
 #include <array>
 
 #include "app/log.hpp"
-#include "app/video/indexer.hpp"
 #include "app/video/libav.hpp"
-#include "app/video/sink_kinds.hpp"
+#include "app/video/sinks/indexer.hpp"
+#include "app/video/sinks/sink_kinds.hpp"
 #include "kernels/error.hpp"
 #include "kernels/mat.hpp"
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "app/video/muxer.hpp"
-#include "app/video/sink.hpp"
+#include "app/video/sinks/sink.hpp"
 
 namespace halotone {
 

@@ -6,8 +6,8 @@
 #include <thread>
 #include <tuple>
 
-#include "app/video/opencv_quirks.hpp"
-#include "app/video/source_kinds.hpp"
+#include "app/video/sources/opencv_quirks.hpp"
+#include "app/video/sources/source_kinds.hpp"
 #include "kernels/clock.hpp"
 #include "kernels/error.hpp"
 #include "kernels/text.hpp"

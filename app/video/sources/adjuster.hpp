@@ -5,8 +5,8 @@
 #include <array>
 #include <optional>
 
-#include "app/video/probe.hpp"
-#include "app/video/source.hpp"
+#include "app/video/sources/probe.hpp"
+#include "app/video/sources/source.hpp"
 
 namespace halotone {
 

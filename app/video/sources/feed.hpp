@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "app/video/queue.hpp"
-#include "app/video/source.hpp"
+#include "app/video/sources/source.hpp"
 
 namespace halotone {
 

@@ -1,4 +1,4 @@
-#include "app/video/feed.hpp"
+#include "app/video/sources/feed.hpp"
 
 #include <utility>
 
