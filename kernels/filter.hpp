@@ -50,6 +50,9 @@ struct Stage {
     return std::get<std::string>((*this)[key]);
   }
 
+  /// Its own block shape, or else the one that all stages share.
+  [[nodiscard]] Block block_or(Block shared) const { return block.automatic() ? shared : block; }
+
   /// The only colours that the stage writes, or null for a filter that takes no palette.
   [[nodiscard]] const NamedPalette* palette() const;
   NamedPalette* palette();

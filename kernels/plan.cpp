@@ -21,7 +21,7 @@ Pass plan_stage(const Stage& stage, Layout input, Block shared_block, const std:
       filter.pixel_ops != nullptr ? filter.pixel_ops(stage, input) : std::nullopt;
   Pass pass{.name = std::string(filter.name), .input = input};
   if (gpu) {
-    const Block asked = stage.block.automatic() ? shared_block : stage.block;
+    const Block asked = stage.block_or(shared_block);
     pass.variant = &choose_variant({&stage, input, asked, *gpu});
     pass.block = block_for(*pass.variant, asked);
   } else {

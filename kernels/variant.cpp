@@ -28,6 +28,27 @@ double estimated_seconds(const Footprint& footprint, const Launch& launch) {
          (kWarpInstructionsPerSecond * launch.gpu.multiprocessors);
 }
 
+/// Why `variant` cannot run so, as a clause. Empty when it can.
+std::string objection_to(const Variant& variant, const Launch& launch) {
+  Launch actual = launch;
+  actual.block = block_for(variant, launch.block);
+  if (std::string why = too_many_threads(actual.block); !why.empty()) return why;
+  if (variant.objection != nullptr) {
+    if (std::string why = variant.objection(actual); !why.empty()) return why;
+  }
+  const Footprint footprint = variant.footprint(actual);
+  if (footprint.shared_bytes > launch.gpu.max_shared_bytes) {
+    return fmt::format("its tile needs {} KiB of shared memory, and this card has {} KiB",
+                       divide_up(footprint.shared_bytes, 1024), launch.gpu.max_shared_bytes / 1024);
+  }
+  const bool by_hand = !launch.block.automatic() || !launch.stage->variant.empty();
+  if (const double seconds = estimated_seconds(footprint, actual);
+      by_hand && seconds > kLongestKernelSeconds) {
+    return fmt::format("one frame would hold the GPU for about {:.1f} s, which freezes the display", seconds);
+  }
+  return {};
+}
+
 }  // namespace
 
 void require_possible(Block block) {
@@ -58,35 +79,22 @@ Footprint four_pixels_a_thread(const Launch& launch) {
   return {.tile = {4 * launch.block.width, kRowsPerThread * launch.block.height}};
 }
 
-std::string objection_to(const Variant& variant, const Launch& launch) {
-  Launch actual = launch;
-  actual.block = block_for(variant, launch.block);
-  if (std::string why = too_many_threads(actual.block); !why.empty()) return why;
-  if (variant.objection != nullptr) {
-    if (std::string why = variant.objection(actual); !why.empty()) return why;
+Verdict judge_variants(const Launch& launch) {
+  const Stage& stage = *launch.stage;
+  Verdict verdict;
+  const std::vector<Variant>& variants = stage.filter->variants;
+  for (auto variant = variants.rbegin(); variant != variants.rend(); ++variant) {
+    if (!stage.variant.empty() && variant->name != stage.variant) continue;
+    verdict = {&*variant, objection_to(*variant, launch)};
+    if (verdict.objection.empty()) break;
   }
-  const Footprint footprint = variant.footprint(actual);
-  if (footprint.shared_bytes > launch.gpu.max_shared_bytes) {
-    return fmt::format("its tile needs {} KiB of shared memory, and this card has {} KiB",
-                       divide_up(footprint.shared_bytes, 1024), launch.gpu.max_shared_bytes / 1024);
-  }
-  const bool by_hand = !launch.block.automatic() || !launch.stage->variant.empty();
-  if (const double seconds = estimated_seconds(footprint, actual);
-      by_hand && seconds > kLongestKernelSeconds) {
-    return fmt::format("one frame would hold the GPU for about {:.1f} s, which freezes the display", seconds);
-  }
-  return {};
+  return verdict;
 }
 
 const Variant& choose_variant(const Launch& launch) {
   const Stage& stage = *launch.stage;
-  std::string why;
-  const std::vector<Variant>& variants = stage.filter->variants;
-  for (auto variant = variants.rbegin(); variant != variants.rend(); ++variant) {
-    if (!stage.variant.empty() && variant->name != stage.variant) continue;
-    why = objection_to(*variant, launch);
-    if (why.empty()) return *variant;
-  }
+  const auto [variant, why] = judge_variants(launch);
+  if (why.empty()) return *variant;
   throw UsageError(fmt::format("{} cannot run with variant {} and block {}: {}. Choose another, or auto.",
                                stage.filter->name, stage.variant.empty() ? "auto" : stage.variant,
                                to_text(launch.block), why));

@@ -81,11 +81,15 @@ inline constexpr Variant kVectorized{
     .footprint = four_pixels_a_thread,
     .fuses = true};
 
-/// Why `variant` cannot run so, as a clause. Empty when it can.
-std::string objection_to(const Variant& variant, const Launch& launch);
+struct Verdict {
+  const Variant* variant = nullptr;
+  std::string objection;  ///< A clause, set if none can run. Then `variant` is the last one tried.
+};
 
 /// The stage's own variant, else the fastest that accepts `launch`, whose block may be automatic.
-/// Throws, with the reason, when there is none.
+Verdict judge_variants(const Launch& launch);
+
+/// The same. Throws, with the reason, when there is none.
 const Variant& choose_variant(const Launch& launch);
 
 /// The shape in which `variant` runs when `asked` for one.

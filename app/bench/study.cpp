@@ -51,16 +51,9 @@ class Experiment {
   }
 
   Trial run(const Stage& stage) {
-    const std::vector<Variant>& variants = stage.filter->variants;
     const Param* radius = radius_param(*stage.filter);
-    Trial trial{.block = stage.block, .radius = radius != nullptr ? stage.integer(radius->key) : 0};
-    const Launch launch{&stage, input_.layout(), stage.block, limits_};
-    for (auto variant = variants.rbegin(); variant != variants.rend(); ++variant) {
-      if (!stage.variant.empty() && variant->name != stage.variant) continue;
-      trial.variant = &*variant;
-      trial.refusal = objection_to(*variant, launch);
-      if (trial.refusal.empty()) break;
-    }
+    const auto [variant, objection] = judge_variants({&stage, input_.layout(), stage.block, limits_});
+    Trial trial{variant, stage.block, radius != nullptr ? stage.integer(radius->key) : 0, objection};
     if (!trial.refusal.empty()) return trial;
     Plan plan = make_plan({stage}, input_.layout(), {.native = true}, limits_);
     plan.front().output = output_of(stage);
@@ -117,7 +110,7 @@ Study run_study(const StudyRequest& request, ImageView source, const Gpu& gpu,
   const auto place = request.chain.begin() + request.place;
   Stage stage = *place;
   stage.enabled = true;
-  if (stage.block.automatic()) stage.block = request.block;
+  stage.block = stage.block_or(request.block);
   const std::vector<Stage> stages = stages_for(request.kind, stage);
   Experiment experiment(run_on_cpu(Chain(request.chain.begin(), place), source, {.native = true}),
                         std::none_of(place + 1, request.chain.end(), std::mem_fn(&Stage::enabled)), gpu);

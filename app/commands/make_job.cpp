@@ -76,14 +76,6 @@ Job make_job(const JobArguments& arguments, bool fuse) {
   return job;
 }
 
-GpuSearch choose_gpu(const std::string& backend, int index) {
-  if (backend == "cpu") return {.why_not = "--backend cpu was given"};
-  GpuSearch search = find_gpu(index);
-  if (backend == "cuda" && !search.gpu)
-    throw Error(fmt::format("the CUDA backend is not available: {}. Use --backend cpu.", search.why_not));
-  return search;
-}
-
 void require_report_path(const Path& path, const Job& job) {
   namespace fs = std::filesystem;
   if (path.empty() || path == "/dev/stdout" || fs::is_character_file(path) || fs::is_fifo(path)) return;

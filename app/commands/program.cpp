@@ -1,4 +1,3 @@
-#include <atomic>
 #include <csignal>
 #include <cstdio>
 
@@ -8,21 +7,6 @@
 #include "kernels/error.hpp"
 
 namespace halotone {
-namespace {
-
-std::atomic<bool> stop_signalled = false;
-
-}  // namespace
-
-void catch_stop_signals() {
-  struct sigaction action{};
-  action.sa_handler = [](int) { stop_signalled = true; };
-  action.sa_flags = SA_RESTART;
-
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaction(signal, &action, nullptr);
-}
-
-bool stop_requested() { return stop_signalled; }
 
 int run_program(int argc, char** argv, Peer* peer) {
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then fails the write, like a full disk.

@@ -1,3 +1,5 @@
+#include "app/work/render.hpp"
+
 #include <fmt/format.h>
 #include <unistd.h>
 

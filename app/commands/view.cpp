@@ -66,14 +66,6 @@ Settings restore(Job& job, std::unique_ptr<Source>& source) {
 
 }  // namespace
 
-Display open_display(const std::string& backend, const std::string& route) {
-  if (backend == "cpu" && route != "auto")
-    throw UsageError(fmt::format("--route {} needs CUDA, so it cannot go with --backend cpu.", route));
-  const GpuSearch search = choose_gpu(backend, backend == "cpu" ? 0 : gpu_of_gl_context().value_or(0));
-  if (route == "auto") return {search, std::nullopt};
-  return {search, route == "copy" ? Route::Copy : Route::Interop};
-}
-
 void run_command(const ViewArguments& arguments) {
   Job job = make_job(arguments.job, false);
   std::unique_ptr<Source> source =

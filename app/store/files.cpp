@@ -1,6 +1,5 @@
 #include "app/store/files.hpp"
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -16,31 +15,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Path path_from_environment(const char* name, const Path& otherwise) {
-  const char* value = std::getenv(name);
-  return value != nullptr && Path(value).is_absolute() ? Path(value) : otherwise;
-}
+}  // namespace
 
-Path config_home() { return path_from_environment("XDG_CONFIG_HOME", home_folder() / ".config"); }
-
-/// The desktop's name for a standard folder, which is translated on many systems.
-Path user_folder(std::string_view folder) {
-  const std::string key = fmt::format("xdg_{}_dir=\"", lower_case(folder));
-  std::ifstream file(config_home() / "user-dirs.dirs");
-  for (std::string line; std::getline(file, line);) {
-    if (!lower_case(line).starts_with(key)) continue;
-    const std::string value = line.substr(key.size(), line.rfind('"') - key.size());
-    return value.starts_with("$HOME") ? Path(home_folder().string() + value.substr(5)) : Path(value);
-  }
-  return home_folder() / folder;
-}
-
-[[noreturn]] void cannot_write(const Path& path, int error) {
+void cannot_write(const Path& path, int error) {
   throw Error(
       fmt::format("cannot write '{}': {}. Choose another place.", path.string(), std::strerror(error)));
 }
-
-}  // namespace
 
 std::string extension_of(const Path& path) { return lower_case(path.extension().string()); }
 
@@ -84,7 +64,10 @@ void require_safe_output(const Path& path, const Path& input, bool overwrite) {
     throw Error(
         fmt::format("'{}' is the input, which is never overwritten. Choose another name.", path.string()));
   }
-  if (access(fs::absolute(path).parent_path().c_str(), W_OK) != 0) cannot_write(path, errno);
+  if (access(fs::absolute(path).parent_path().c_str(), W_OK) != 0) {
+    if (errno != ENOENT) cannot_write(path, errno);
+    throw Error(fmt::format("cannot write '{}': its folder does not exist. Make it first.", path.string()));
+  }
   if (!fs::exists(fs::symlink_status(path))) return;
   if (!fs::is_regular_file(path))
     throw Error(fmt::format("'{}' exists and is not an ordinary file. Choose another name.", path.string()));
@@ -121,23 +104,6 @@ void write_atomically(const Path& path, std::string_view bytes) {
     cannot_write(path, error);
   }
   if (!direct) publish(first, path, true);
-}
-
-Path home_folder() { return path_from_environment("HOME", fs::current_path()); }
-Path config_folder() { return config_home() / "halotone"; }
-
-Path dated_path(std::string_view folder, std::string_view extension) {
-  const Path parent = user_folder(folder);
-  std::error_code error;
-  fs::create_directories(parent, error);
-  if (error) cannot_write(parent, error.value());
-  const std::time_t time = std::time(nullptr);
-  std::tm local{};
-  const std::string stem = fmt::format("halotone-{:%Y-%m-%d-%H%M%S}", *localtime_r(&time, &local));
-  Path path = parent / fmt::format("{}{}", stem, extension);
-  for (int number = 2; fs::exists(path); ++number)
-    path = parent / fmt::format("{}-{}{}", stem, number, extension);
-  return path;
 }
 
 }  // namespace halotone

@@ -27,6 +27,9 @@ std::string_view as_text(std::string_view bytes);
 /// always stays, under any of its names.
 void require_safe_output(const Path& path, const Path& input, bool overwrite);
 
+/// Throws, with that errno as the cause.
+[[noreturn]] void cannot_write(const Path& path, int error);
+
 /// A name beside `path` for a file on its way to becoming it. It does not pass for the finished file.
 Path partial_path(const Path& path);
 
@@ -35,13 +38,5 @@ void publish(const Path& finished, const Path& path, bool overwrite);
 
 /// Readers see the old file or the new one, never a part.
 void write_atomically(const Path& path, std::string_view bytes);
-
-Path home_folder();
-
-/// halotone's folder under XDG_CONFIG_HOME. It may not exist yet.
-Path config_folder();
-
-/// A free, dated name in the user's "Videos" or "Pictures" folder, which is made if need be.
-Path dated_path(std::string_view folder, std::string_view extension);
 
 }  // namespace halotone

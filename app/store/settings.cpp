@@ -4,6 +4,7 @@
 
 #include "app/json.hpp"
 #include "app/log.hpp"
+#include "app/store/folders.hpp"
 #include "app/store/resources.hpp"
 #include "kernels/chain_text.hpp"
 #include "kernels/error.hpp"

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "app/store/folders.hpp"
 #include "app/store/looks.hpp"
 #include "app/store/resources.hpp"
 #include "app/video/sources/still.hpp"

@@ -5,6 +5,7 @@
 #include "app/ui/window.hpp"
 #include "app/work/background.hpp"
 #include "app/work/editor.hpp"
+#include "app/work/render.hpp"
 #include "interop/display.hpp"
 #include "kernels/error.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/store/folders.hpp"
 #include "app/ui/widgets.hpp"
 #include "kernels/error.hpp"
 #include "kernels/text.hpp"

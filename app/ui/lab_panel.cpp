@@ -10,12 +10,11 @@ namespace {
 
 /// The variant that runs the stage when it runs alone, or null if none can.
 const Variant* variant_in_use(Desk& desk, const Stage& stage, const Gpu& gpu) {
-  try {
-    const Block block = stage.block.automatic() ? desk.editor.plan.block : stage.block;
-    return &choose_variant({&stage, {desk.session.player().info().size, Format::Bgr}, block, gpu.limits});
-  } catch (const UsageError&) {
-    return nullptr;
-  }
+  const Verdict verdict = judge_variants({&stage,
+                                          {desk.session.player().info().size, Format::Bgr},
+                                          stage.block_or(desk.editor.plan.block),
+                                          gpu.limits});
+  return verdict.objection.empty() ? verdict.variant : nullptr;
 }
 
 void offer_export(Desk& desk, const Study& study) {
@@ -103,7 +102,7 @@ void LabPanel::draw_results(Desk& desk, const Study& study) {
     const auto shown = std::ranges::find(study.trials, in_use, &Trial::variant);
     if (shown != study.trials.end() && shown->refusal.empty()) draw_why(*shown);
   } else if (study.kind == Study::Kind::Blocks) {
-    const Block block = stage.block.automatic() ? desk.editor.plan.block : stage.block;
+    const Block block = stage.block_or(desk.editor.plan.block);
     const Trial* picked = draw_block_map(study, in_use != nullptr ? block_for(*in_use, block) : block);
     if (const Trial* best = study.best()) {
       const std::string label = fmt::format("Use the best: {}, {}, {}###best", to_text(best->block),
@@ -125,8 +124,7 @@ void LabPanel::draw(Desk& desk) {
     heading("The Lab needs an NVIDIA GPU");
     paragraph(
         "It times CUDA kernels against each other on the live picture. For that it needs a card of the "
-        "GeForce 16 series "
-        "or later, its driver, and a build made with the CUDA Toolkit, 12 or later.");
+        "GeForce 16 series or later, its driver, and a build made with the CUDA Toolkit, 12 or later.");
     paragraph(fmt::format("Here, {}.", desk.display.why()), theme::kWarning);
     return;
   }

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "app/ui/panels.hpp"
+#include "app/video/v4l2/loopback.hpp"
 
 namespace halotone::ui {
 namespace {

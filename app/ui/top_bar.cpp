@@ -79,7 +79,8 @@ void draw_recording(Desk& desk) {
 }  // namespace
 
 void TopBar::draw_source_picker(Desk& desk) {
-  const SourceInfo info = desk.session.player().info();
+  const SourceInfo& info = desk.session.player().info();  // Gone once another source is picked.
+  const bool is_demo = info.kind == SourceInfo::Kind::Demo;
   if (!begin_combo("##source", fmt::format("{}  ·  {}", info.label, to_text(info.size)),
                    "The source: a camera, a file or the demo."))
     return;
@@ -89,7 +90,7 @@ void TopBar::draw_source_picker(Desk& desk) {
   for (const CameraInfo& camera : cameras_) draw_camera_choices(desk, camera, options);
   if (cameras_.empty()) text("No camera found", theme::kDim);
   ImGui::Separator();
-  if (choice("Demo", info.kind == SourceInfo::Kind::Demo, "A scene that halotone draws."))
+  if (choice("Demo", is_demo, "A scene that halotone draws."))
     attempt([&] { desk.play(std::string(kDemoSource), options); });
   if (choice("Open a file…", false, "A video or an image (Ctrl+O). You can also drop one on the window."))
     desk.ask_to_open();

@@ -101,13 +101,13 @@ std::string sentence(std::string words) {
 
 float row_width() { return ImGui::GetContentRegionAvail().x - right_margin; }
 
-void field(std::string_view label, float reserved) {
+void field(std::string_view label) {
   const float start = ImGui::GetCursorPosX();
   ImGui::AlignTextToFramePadding();
   text(label, theme::kDim);
   ImGui::SameLine();
   ImGui::SetCursorPosX(start + em(4.8F));
-  ImGui::SetNextItemWidth(row_width() - reserved);
+  ImGui::SetNextItemWidth(row_width());
 }
 
 bool button(const std::string& label, std::string_view help, float width, Color fill) {

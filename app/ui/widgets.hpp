@@ -47,8 +47,8 @@ void heading(std::string_view words);
 /// A message as the log has it, with its first letter raised.
 std::string sentence(std::string words);
 
-/// Starts a row with a label, and gives the rest of its width, less `reserved`, to the next control.
-void field(std::string_view label, float reserved = 0);
+/// Starts a row with a label, and gives the rest of its width to the next control.
+void field(std::string_view label);
 
 bool button(const std::string& label, std::string_view help, float width = 0, Color fill = theme::kField);
 

@@ -8,6 +8,9 @@
 
 namespace halotone {
 
+/// Frames a second: what a camera is asked for, and what a source with no rate of its own is given.
+inline constexpr double kUsualRate = 30;
+
 struct Frame {
   Image image;
   Memory memory = Memory::Pageable;

@@ -4,7 +4,7 @@
 
 #include "app/video/sinks/sink.hpp"
 #include "app/video/sources/source.hpp"
-#include "app/work/stats.hpp"
+#include "kernels/plan.hpp"
 
 namespace halotone {
 
@@ -23,17 +23,9 @@ struct Job {
   Path virtual_camera;
 };
 
-struct Progress {
-  int done = 0;
-  int total = 0;  ///< Zero if there is no end.
-};
-
-/// Called as work goes on. False stops it.
-using Monitor = std::function<bool(const Progress&)>;
-
-/// Runs a job with no window. A file's frames are each written once, as fast as they can be. Stopping a file
-/// early throws, and leaves no output; stopping a camera or the demo finishes the output.
-RunStats render(Job job, const std::optional<Gpu>& gpu, const Monitor& monitor);
+/// Said when a GIF's chain leaves it no palette.
+inline constexpr const char* kGifPaletteNote =
+    "the chain does not end in a palette, so the GIF gets an automatic one.";
 
 /// The `halotone render` command for the job, quoted for a POSIX shell.
 std::string render_command(const Job& job);

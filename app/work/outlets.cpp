@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "app/log.hpp"
-#include "app/video/sources/source.hpp"
+#include "app/work/job.hpp"
 #include "kernels/clock.hpp"
 
 namespace halotone {
@@ -55,7 +55,7 @@ void Outlets::prepare(double time, double duration, const Pipeline& pipeline, co
     if (!outlet.closing) outlet.frame = outlet.recorder->admit(time, duration);
     if (!outlet.frame) continue;
     if (outlet.recorder->frames() == 0 && palette.empty() && extension_of(outlet.path) == ".gif") {
-      log::note("the chain does not end in a palette, so the GIF gets an automatic one.");
+      log::note(kGifPaletteNote);
     }
     outlet.frame->reshape(pipeline.target_layout(outlet.recorder->format()));
     outlet.frame->palette = palette;

@@ -1,3 +1,5 @@
+#include "app/work/render.hpp"
+
 #include <fmt/format.h>
 
 #include <deque>
@@ -86,7 +88,7 @@ class OfflineRender {
       if (job_.output.lossless)
         throw UsageError(
             "a GIF is lossless only when the chain ends in quantize. Add that, or use .png or .mkv.");
-      log::note("the chain does not end in a palette, so the GIF gets an automatic one.");
+      log::note(kGifPaletteNote);
       chain.push_back(
           parse_chain(fmt::format("quantize:palette=auto:colors={}", kMaxColors), FileResources()).front());
     }

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "app/log.hpp"
-#include "app/palette/palette_file.hpp"
 #include "kernels/chain_text.hpp"
 #include "kernels/clock.hpp"
 #include "kernels/error.hpp"
@@ -70,7 +69,7 @@ bool Session::advance(double patience) {
   // A slow screen must not slow the clip or its recording, so frames that fell due meanwhile all run.
   constexpr double kLongestCatchUp = 0.1;
   outlets_.reap();
-  reload_changed_palettes();
+  if (palette_watcher_.reload(job_.chain)) stale_ = true;
   bool changed = false;
   for (const double begun = now(); !reached_frame_limit() && now() - begun < kLongestCatchUp;) {
     FramePtr next = player_->next(changed ? 0 : patience);
@@ -115,28 +114,6 @@ void Session::watch_source() {
   trouble_ = health.trouble;
   stats_.damaged = health.damaged;
   stats_.dropped = earlier_drops_ + player_->dropped() + outlets_.dropped();
-}
-
-void Session::reload_changed_palettes() {
-  constexpr double kInterval = 0.25;
-  if (now() - last_reload_check_ < kInterval) return;
-  last_reload_check_ = now();
-  const auto times_before = std::exchange(palette_times_, {});
-  for (Stage& stage : job_.chain) {
-    NamedPalette* palette = stage.palette();
-    if (palette == nullptr || !Path(palette->name).is_absolute()) continue;
-    std::error_code missing;
-    const auto time = palette_times_[palette->name] =
-        std::filesystem::last_write_time(palette->name, missing);
-    const auto before = times_before.find(palette->name);
-    if (missing || (before != times_before.end() && before->second == time)) continue;
-    try {
-      palette->colors = read_palette(palette->name);
-      stale_ = true;
-    } catch (const Error& error) {
-      log::warning(fmt::format("{} The colours stay as they were.", error.what()));
-    }
-  }
 }
 
 }  // namespace halotone

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <map>
-
 #include "app/work/job.hpp"
 #include "app/work/outlets.hpp"
+#include "app/work/palette_watcher.hpp"
 #include "app/work/player.hpp"
+#include "app/work/stats.hpp"
 
 namespace halotone {
 
@@ -51,7 +51,6 @@ class Session {
   void start(std::unique_ptr<Source> source, FrameRange range);
   void configure(Chain& chain, const PlanOptions& plan);
   void run(Step step, std::optional<double> time);
-  void reload_changed_palettes();
   void watch_source();
 
   Job job_;
@@ -65,8 +64,7 @@ class Session {
   bool unsent_ = false;  // The outlets have not had the picture on show.
   std::string trouble_;
   int earlier_drops_ = 0;
-  double last_reload_check_ = 0;
-  std::map<std::string, std::filesystem::file_time_type> palette_times_;
+  PaletteWatcher palette_watcher_;
 };
 
 }  // namespace halotone

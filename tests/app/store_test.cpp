@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "app/store/folders.hpp"
 #include "app/store/looks.hpp"
 #include "app/store/settings.hpp"
 #include "tests/support/pictures.hpp"

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include <array>
@@ -61,12 +62,34 @@ TEST_F(CameraTest, TakesTheBestModeAtThirtyOrTheOneAskedFor) {
 }
 
 TEST_F(CameraTest, EveryFormatHasTrueColorsAtAnAwkwardWidth) {
-  for (const std::string format : {"YUYV", "NV12", "MJPG"}) {
-    SCOPED_TRACE(format);
-    ASSERT_TRUE(succeeded(halotone(words("render 0 --chain none --overwrite -o a.png"),
-                                   {"FAKE_CAMERA_MODES=" + format + ":854x480@30"})));
-    expect_color_bars(decode("a.png").frames.at(0).view());
+  for (const std::string& format : words("YUYV UYVY NV12 NV21 YU12 YV12 RGB3 BGR3 GREY MJPG")) {
+    for (const auto& [width, padding] : {std::pair{640, 0}, {854, 0}, {854, 42}}) {
+      SCOPED_TRACE(fmt::format("{} at {}, padded by {}", format, width, padding));
+      ASSERT_TRUE(succeeded(halotone(words("render 0 --chain none --overwrite -o a.png"),
+                                     {fmt::format("FAKE_CAMERA_MODES={}:{}x480@30", format, width),
+                                      fmt::format("FAKE_CAMERA_PADDING={}", padding)})));
+      const cv::Mat picture = cv::imread("a.png");
+      ASSERT_EQ(picture.size(), cv::Size(width, 480));
+      if (format != "GREY") expect_color_bars(to_image(picture).view());
+      // The bars are upright, so a byte that is lost or out of place makes one row differ.
+      EXPECT_EQ(cv::norm(picture.rowRange(160, 480), cv::repeat(picture.row(479), 320, 1), cv::NORM_INF), 0);
+    }
   }
+}
+
+TEST_F(CameraTest, ACameraThatBypassesOpenCvComesBackToo) {
+  Process process(program(words("render 0 --chain none -o take.mkv")),
+                  camera_environment({"FAKE_CAMERA_MODES=NV12:322x240@30"}));
+  ASSERT_TRUE(eventually([] { return fs::exists("take.mkv"); })) << process.err();
+  write_file("unplugged", "");
+  ASSERT_TRUE(process.says("unplugged"));
+  fs::remove("unplugged");
+  ASSERT_TRUE(process.says("is back"));
+  sleep_seconds(0.3);
+  ASSERT_TRUE(succeeded(process.stop(SIGINT)));
+  const Movie movie = decode("take.mkv");
+  expect_true_to_the_clock(movie);
+  EXPECT_GT(seconds_between(movie.numbers().front(), movie.numbers().back()), 0.2);
 }
 
 TEST_F(CameraTest, EachTroubleHasItsOwnMessage) {
@@ -150,10 +173,10 @@ TEST_F(CameraTest, AFullDiskKeepsWhatWasWritten) {
   if (Process({"unshare", "-rm", "sh", "-c", mount}).wait().status != 0)
     GTEST_SKIP() << "this user cannot mount a small disk";
   const Outcome outcome =
-      Process(Words{"unshare", "-rm", "sh", "-c", mount + R"(; "$@"; status=$?; cp disk/* .; exit $status)",
-                    "sh"} +
-                  program(words("render 0 --camera-mode 320x240 --chain none --lossless -o disk/take.mp4")),
-              camera_environment())
+      Process(Words{"unshare", "-rm", "sh", "-c",
+                    mount + R"(; env "$@"; status=$?; cp disk/* .; exit $status)", "sh"} +
+              camera_environment() +
+              program(words("render 0 --camera-mode 320x240 --chain none --lossless -o disk/take.mp4")))
           .wait();
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err,

@@ -31,8 +31,9 @@ class ViewerTest : public SandboxTest {
  protected:
   void launch(const std::string& arguments, const Words& prefix = {}) {
     // Mesa keeps some memory to the end, which is not this program's leak.
-    viewer_ = std::make_unique<Process>(prefix + program(words(arguments)),
-                                        camera_environment({"LSAN_OPTIONS=detect_leaks=0"}));
+    viewer_ = std::make_unique<Process>(prefix + Words{"env"} +
+                                        camera_environment({"LSAN_OPTIONS=detect_leaks=0"}) +
+                                        program(words(arguments)));
     ASSERT_TRUE(eventually([] { return !Screen::act("search --name .-.halotone").empty(); }))
         << viewer_->err();
     Screen::act("search --name .-.halotone windowmove 0 0 windowfocus");

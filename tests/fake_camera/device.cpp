@@ -46,8 +46,8 @@ Mode& current() {
 
 v4l2_pix_format format_of(const Mode& mode) {
   const bool jpeg = mode.fourcc == V4L2_PIX_FMT_MJPEG;
-  const std::uint32_t pitch = mode.fourcc == V4L2_PIX_FMT_YUYV || jpeg ? 2 * mode.width : mode.width;
-  const std::uint32_t rows = mode.fourcc == V4L2_PIX_FMT_NV12 ? mode.height * 3 / 2 : mode.height;
+  const auto [row_bytes, rows] = frame_shape(mode.fourcc, mode.width, mode.height);
+  const std::uint32_t pitch = row_bytes + std::stoi(setting("FAKE_CAMERA_PADDING", "0"));
   return {.width = mode.width,
           .height = mode.height,
           .pixelformat = mode.fourcc,

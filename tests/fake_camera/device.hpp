@@ -3,7 +3,9 @@
 // A V4L2 webcam for tests, with no kernel module: LD_PRELOAD this library, and /dev/video0 is a camera and
 // /dev/video1 its metadata node.
 //
-//   FAKE_CAMERA_MODES     such as "YUYV:640x480@30 MJPG:1280x720@30". Also NV12 and GREY.
+//   FAKE_CAMERA_MODES     such as "YUYV:640x480@30 MJPG:1280x720@30". Also UYVY, NV12, NV21, YU12, YV12,
+//                         GREY, RGB3 and BGR3.
+//   FAKE_CAMERA_PADDING   bytes after each row's pixels.
 //   FAKE_CAMERA_RATE      frames a second that really come, whatever was agreed: a camera in dim light.
 //   FAKE_CAMERA_CONTROL   a folder. While it holds a file named unplugged, stalled, busy, denied or corrupt,
 //                         the camera is so. A file named loopback is /dev/video10, a virtual camera.
@@ -45,6 +47,10 @@ class Handle {
   std::vector<void*> buffers_;
   std::deque<std::uint32_t> queued_;
 };
+
+/// The bytes of a row of the first plane, and how many such rows a frame fills.
+std::pair<std::uint32_t, std::uint32_t> frame_shape(std::uint32_t fourcc, std::uint32_t width,
+                                                    std::uint32_t height);
 
 /// The top quarter is 16 bars that spell `number`, lowest bit first. Below are white, yellow, cyan, green,
 /// magenta, red, blue and black.

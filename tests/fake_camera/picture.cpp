@@ -27,38 +27,81 @@ cv::Mat stretched(const cv::Mat& rows, int height) {
   return picture;
 }
 
+/// Y, U and V in BT.601's video range, with U and V at half the width.
+std::array<cv::Mat, 3> yuv_planes(const cv::Mat& bgr) {
+  cv::Mat yuv;
+  cv::transform(
+      bgr, yuv,
+      cv::Matx34f(0.098F, 0.504F, 0.257F, 16, 0.439F, -0.291F, -0.148F, 128, -0.071F, -0.368F, 0.439F, 128));
+  std::array<cv::Mat, 3> planes;
+  cv::split(yuv, planes.data());
+  for (const int plane : {1, 2}) cv::resize(planes[plane], planes[plane], {}, 0.5, 1, cv::INTER_NEAREST);
+  return planes;
+}
+
+/// Bytes from the two by turns.
+cv::Mat woven(const cv::Mat& first, const cv::Mat& second) {
+  cv::Mat both;
+  cv::merge(std::vector{first, second}, both);
+  return both.reshape(1);
+}
+
+cv::Mat recolored(const cv::Mat& bgr, int code) {
+  cv::Mat result;
+  cv::cvtColor(bgr, result, code);
+  return result;
+}
+
+/// Each of the format's planes, from the two rows.
+std::vector<cv::Mat> planes_of(std::uint32_t fourcc, const cv::Mat& rows) {
+  const auto [y, u, v] = yuv_planes(rows);
+  switch (fourcc) {
+    case V4L2_PIX_FMT_YUYV:
+      return {woven(y, woven(u, v))};
+    case V4L2_PIX_FMT_UYVY:
+      return {woven(woven(u, v), y)};
+    case V4L2_PIX_FMT_NV12:
+      return {y, woven(u, v)};
+    case V4L2_PIX_FMT_NV21:
+      return {y, woven(v, u)};
+    case V4L2_PIX_FMT_YUV420:
+      return {y, u, v};
+    case V4L2_PIX_FMT_YVU420:
+      return {y, v, u};
+    case V4L2_PIX_FMT_GREY:
+      return {recolored(rows, cv::COLOR_BGR2GRAY)};
+    case V4L2_PIX_FMT_RGB24:
+      return {recolored(rows, cv::COLOR_BGR2RGB).reshape(1)};
+    default:
+      return {rows.reshape(1)};
+  }
+}
+
 }  // namespace
 
+std::pair<std::uint32_t, std::uint32_t> frame_shape(std::uint32_t fourcc, std::uint32_t width,
+                                                    std::uint32_t height) {
+  const std::vector<cv::Mat> planes = planes_of(fourcc, cv::Mat::zeros(2, 2, CV_8UC3));
+  return {width * planes.front().cols / 2, planes.size() > 1 ? height * 3 / 2 : height};
+}
+
 std::vector<std::uint8_t> draw_frame(const v4l2_pix_format& format, unsigned number) {
-  const int width = static_cast<int>(format.width);
   const int height = static_cast<int>(format.height);
-  const cv::Mat rows = draw_rows(width, number);
+  const cv::Mat rows = draw_rows(static_cast<int>(format.width), number);
   std::vector<std::uint8_t> bytes;
   if (format.pixelformat == V4L2_PIX_FMT_MJPEG) {
     cv::imencode(".jpg", stretched(rows, height), bytes);
     return bytes;
   }
-  // BT.601 in video range, with U and V taking turns along a row.
-  cv::Mat yuv;
-  cv::transform(
-      rows, yuv,
-      cv::Matx34f(0.098F, 0.504F, 0.257F, 16, 0.439F, -0.291F, -0.148F, 128, -0.071F, -0.368F, 0.439F, 128));
-  cv::Mat luma(2, width, CV_8U);
-  cv::Mat chroma(2, width, CV_8U);
-  for (int place = 0; place < 2 * width; ++place) {
-    luma.at<std::uint8_t>(place) = yuv.at<cv::Vec3b>(place)[0];
-    chroma.at<std::uint8_t>(place) = yuv.at<cv::Vec3b>(place & ~1)[1 + place % 2];
+  const std::vector<cv::Mat> planes = planes_of(format.pixelformat, rows);
+  for (const cv::Mat& plane : planes) {
+    const int pitch = static_cast<int>(format.bytesperline) * plane.cols / planes.front().cols;
+    cv::Mat padded;
+    cv::copyMakeBorder(stretched(plane, bytes.empty() ? height : height / 2), padded, 0, 0, 0,
+                       pitch - plane.cols, cv::BORDER_CONSTANT);
+    bytes.insert(bytes.end(), padded.datastart, padded.dataend);
   }
-  cv::Mat frame;
-  if (format.pixelformat == V4L2_PIX_FMT_YUYV) {
-    cv::merge(std::vector{luma, chroma}, frame);
-    frame = stretched(frame, height);
-  } else if (format.pixelformat == V4L2_PIX_FMT_NV12) {
-    cv::vconcat(stretched(luma, height), stretched(chroma, height / 2), frame);
-  } else {
-    cv::cvtColor(stretched(rows, height), frame, cv::COLOR_BGR2GRAY);
-  }
-  return {frame.datastart, frame.dataend};
+  return bytes;
 }
 
 }  // namespace fake_camera

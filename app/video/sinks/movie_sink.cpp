@@ -4,6 +4,7 @@
 
 #include "app/log.hpp"
 #include "app/video/sinks/audio_track.hpp"
+#include "app/video/sinks/letterbox.hpp"
 #include "app/video/sinks/sink_kinds.hpp"
 #include "app/video/sinks/video_encoder.hpp"
 #include "kernels/error.hpp"
@@ -83,7 +84,7 @@ class MovieSink final : public Sink {
   }
 
   void finish() override {
-    if (!muxer_) throw Error(fmt::format("no frame came, so '{}' was not written.", options_.path.string()));
+    if (!muxer_) throw nothing_written(options_.path);
     encoder_->flush([this](AVPacket& packet) { write_video(packet); });
     for (const auto& track : tracks_) track->finish(end_);
     muxer_->finish();

@@ -6,6 +6,8 @@
 #include "app/log.hpp"
 #include "app/video/libav.hpp"
 #include "app/video/sinks/indexer.hpp"
+#include "app/video/sinks/letterbox.hpp"
+#include "app/video/sinks/numbered_name.hpp"
 #include "app/video/sinks/sink_kinds.hpp"
 #include "kernels/error.hpp"
 #include "kernels/mat.hpp"
@@ -56,8 +58,7 @@ class PngSink final : public Sink {
   }
 
   void finish() override {
-    if (count_ == 0)
-      throw Error(fmt::format("no frame came, so '{}' was not written.", options_.path.string()));
+    if (count_ == 0) throw nothing_written(options_.path);
     for (int number = 1; number <= count_ && !staging_.empty(); ++number) {
       publish(staging_ / name_of(number), folder_ / name_of(number), options_.overwrite);
     }

@@ -29,7 +29,7 @@ struct OutputOptions {
   /// A take that cannot be repeated. It is playable at every moment, and what was written is always kept.
   /// Otherwise the output appears only once it is whole.
   bool live = false;
-  double source_rate = 30;
+  double source_rate = kUsualRate;
   std::optional<double> origin;  ///< The frame time that becomes zero. By default the first frame's.
   std::optional<ClipSound> sound;
 };

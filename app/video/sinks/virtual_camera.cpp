@@ -2,8 +2,9 @@
 
 #include <cstring>
 
-#include "app/video/sinks/sink_kinds.hpp"
-#include "app/video/v4l2/cameras.hpp"
+#include "app/video/sinks/letterbox.hpp"
+#include "app/video/sinks/sink.hpp"
+#include "app/video/v4l2/loopback.hpp"
 #include "kernels/error.hpp"
 #include "kernels/yuv.hpp"
 

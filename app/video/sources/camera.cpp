@@ -6,16 +6,16 @@
 #include <thread>
 #include <tuple>
 
+#include "app/video/sources/camera_frame.hpp"
 #include "app/video/sources/opencv_quirks.hpp"
 #include "app/video/sources/source_kinds.hpp"
+#include "app/video/v4l2/buffer_stream.hpp"
 #include "kernels/clock.hpp"
 #include "kernels/error.hpp"
 #include "kernels/text.hpp"
 
 namespace halotone {
 namespace {
-
-constexpr double kUsualRate = 30;
 
 /// The largest picture that reaches 30 frames a second, or else the fastest. On a tie the rate nearest 30
 /// wins, and then a format that needs no decompressing.
@@ -60,24 +60,18 @@ class CameraSource final : public Source {
   }
 
   Read read(Frame& frame) override {
-    if (!capture_.isOpened()) return reconnect();
-    bool decoded = false;
-    try {
-      if (!capture_.grab()) return miss();
-      last_heard_ = now();
-      decoded = capture_.retrieve(raw_) && quirks::decode_camera_frame(raw_, format_, decoded_);
-    } catch (const cv::Exception&) {
-      last_heard_ = now();  // An empty buffer. The camera is there, and the frame is counted below.
-    }
+    if (!capture_.isOpened() && !direct_) return reconnect();
+    const std::optional<CameraBuffer> buffer = direct_ ? direct_->next() : next_from_opencv();
+    if (!buffer) return miss();
+    last_heard_ = now();
     health_.trouble.clear();
-    if (!decoded) {
+    if (!decode_camera_frame(buffer->bytes, format_, decoded_)) {
       ++health_.damaged;
       return Read::NothingYet;
     }
     adjuster_.apply(decoded_, frame);
     // The driver's stamp is the best, where it is on the monotonic clock as it should be.
-    const double stamped = capture_.get(cv::CAP_PROP_POS_MSEC) / 1000;
-    frame.time = std::abs(stamped - last_heard_) < 1 ? stamped : last_heard_;
+    frame.time = std::abs(buffer->time - last_heard_) < 1 ? buffer->time : last_heard_;
     frame.duration = frame.time - last_time_ < 1 ? frame.time - last_time_ : 1 / rate_;
     last_time_ = frame.time;
     return Read::Picture;
@@ -93,9 +87,31 @@ class CameraSource final : public Source {
                               mode.fourcc, mode.text()));
     }
     format_ = current_format(device_);
+    if (!quirks::keeps_rows(format_)) {
+      capture_.release();  // The device keeps its mode.
+      direct_.emplace(device_);
+    } else if (!is_decoded_here(format_.fourcc)) {
+      format_ = {"BGR3", format_.size};
+    }
     rate_ = mode.rate;
     last_heard_ = now();
     return camera.name;
+  }
+
+  void disconnect() {
+    capture_.release();
+    direct_.reset();
+  }
+
+  std::optional<CameraBuffer> next_from_opencv() {
+    try {
+      if (!capture_.grab()) return std::nullopt;
+      if (capture_.retrieve(raw_))
+        return CameraBuffer{{raw_.datastart, raw_.dataend}, capture_.get(cv::CAP_PROP_POS_MSEC) / 1000};
+      return CameraBuffer();
+    } catch (const cv::Exception&) {
+      return CameraBuffer();  // It throws for an empty buffer, which is a damaged frame like any other.
+    }
   }
 
   Read miss() {
@@ -104,7 +120,7 @@ class CameraSource final : public Source {
     const bool unplugged = access(device_.c_str(), F_OK) != 0;
     health_.trouble = unplugged ? "The camera was unplugged. Waiting for it to come back."
                                 : "The camera has stalled. Waiting for it.";
-    if (unplugged || now() - last_heard_ > kStallSeconds) capture_.release();
+    if (unplugged || now() - last_heard_ > kStallSeconds) disconnect();
     return wait();
   }
 
@@ -113,7 +129,7 @@ class CameraSource final : public Source {
       connect();
       return Read::NothingYet;
     } catch (const Error&) {
-      capture_.release();  // It is not back yet, and `trouble` already says so.
+      disconnect();  // It is not back yet, and `trouble` already says so.
       return wait();
     }
   }
@@ -127,6 +143,7 @@ class CameraSource final : public Source {
   std::string wanted_mode_;
   Adjuster adjuster_;
   cv::VideoCapture capture_;
+  std::optional<BufferStream> direct_;  // In its place, for rows that it would garble.
   CameraFormat format_;
   cv::Mat raw_, decoded_;
   double rate_ = kUsualRate;

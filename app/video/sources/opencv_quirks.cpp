@@ -1,8 +1,6 @@
 #include "app/video/sources/opencv_quirks.hpp"
 
 #include <opencv2/core/utils/logger.hpp>
-#include <opencv2/imgcodecs.hpp>
-#include <opencv2/imgproc.hpp>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -12,6 +10,7 @@
 
 #include "app/video/libraries.hpp"
 #include "app/video/muxer.hpp"
+#include "app/video/sources/camera_frame.hpp"
 #include "kernels/error.hpp"
 
 namespace halotone {
@@ -97,33 +96,6 @@ YuvCoding coding_used_on_sample() {
   });
 }
 
-/// Cameras pad frames, so the end marker need not be last. It cannot occur inside the picture's data.
-bool is_whole_jpeg(std::string_view bytes) {
-  const std::size_t end = bytes.rfind("\xFF\xD9");
-  return bytes.starts_with("\xFF\xD8") && end != std::string_view::npos && end > bytes.find("\xFF\xDA");
-}
-
-/// 4.6 copies one-byte formats as if rows were padded to four bytes. If they are not, its copy slips a little
-/// each row, misses the bytes in between, and ends in the zeros past the buffer. This puts the rest back in
-/// place, and fills each gap from the same channel beside it.
-cv::Mat unslipped(const cv::Mat& raw, int pitch) {
-  const int assumed = round_up(raw.cols, 4);
-  const bool slipped = raw.channels() == 1 && raw.rows > 1 && pitch < assumed &&
-                       cv::countNonZero(raw.row(raw.rows - 1).colRange(raw.cols / 2, raw.cols)) == 0;
-  if (!slipped) return raw;
-  cv::Mat buffer;
-  cv::copyMakeBorder(raw, buffer, 0, 1, 0, assumed - raw.cols, cv::BORDER_CONSTANT);
-  for (int gap = raw.cols; gap < raw.rows * assumed; gap += assumed) {
-    for (int place = gap; place < gap + assumed - raw.cols; ++place)
-      buffer.data[place] = buffer.data[place % pitch < 2 ? place + 2 : place - 2];
-  }
-  return buffer.reshape(1, 1);
-}
-
-bool is_decoded_here(std::string_view fourcc) {
-  return fourcc == "MJPG" || fourcc == "YUYV" || fourcc == "NV12" || fourcc == "GREY";
-}
-
 }  // namespace
 
 int count_lead(const cv::VideoCapture& capture, int position) {
@@ -167,26 +139,9 @@ bool open_camera(cv::VideoCapture& capture, const Path& device, const CameraMode
   return true;
 }
 
-bool decode_camera_frame(const cv::Mat& raw, const CameraFormat& format, cv::Mat& bgr) {
-  if (!is_decoded_here(format.fourcc)) {
-    bgr = raw;
-    return raw.type() == CV_8UC3;
-  }
-  const std::size_t bytes = raw.total() * raw.elemSize();
-  const auto [width, height] = format.size;
-  if (format.fourcc == "MJPG") {
-    return is_whole_jpeg({raw.ptr<char>(), bytes}) && !cv::imdecode(raw, cv::IMREAD_COLOR, &bgr).empty();
-  }
-  const bool yuyv = format.fourcc == "YUYV";
-  const int rows = format.fourcc == "NV12" ? height * 3 / 2 : height;
-  // Some versions give the buffer as it is, and others as rows with the padding gone.
-  const cv::Mat buffer = unslipped(raw, format.pitch);
-  const std::size_t pitch = buffer.rows == rows ? buffer.step[0] : static_cast<std::size_t>(format.pitch);
-  if (raw.rows != rows && bytes < pitch * rows) return false;
-  const cv::Mat pixels(rows, width, yuyv ? CV_8UC2 : CV_8UC1, buffer.data, pitch);
-  const int planar_code = format.fourcc == "NV12" ? cv::COLOR_YUV2BGR_NV12 : cv::COLOR_GRAY2BGR;
-  cv::cvtColor(pixels, bgr, yuyv ? cv::COLOR_YUV2BGR_YUYV : planar_code);
-  return true;
+bool keeps_rows(const CameraFormat& format) {
+  const std::optional<int> bytes = row_bytes(format);
+  return !bytes || (format.pitch == *bytes && *bytes % 4 == 0);
 }
 
 }  // namespace quirks

@@ -7,6 +7,7 @@
 
 #include <optional>
 
+#include "app/store/file_descriptor.hpp"
 #include "app/video/sources/probe.hpp"
 #include "app/video/v4l2/cameras.hpp"
 
@@ -34,7 +35,8 @@ bool decodes_interlaced();
 /// swaps red and blue for NV12, and garbles widths such as 854.
 bool open_camera(cv::VideoCapture& capture, const Path& device, const CameraMode& mode);
 
-/// False for a frame that is damaged.
-bool decode_camera_frame(const cv::Mat& raw, const CameraFormat& format, cv::Mat& bgr);
+/// Whether OpenCV passes that format's bytes on whole. 4.6 takes rows to be padded to four bytes, whatever
+/// the driver says. Where they are not, it loses bytes from each row, and can read past the buffer's end.
+bool keeps_rows(const CameraFormat& format);
 
 }  // namespace halotone::quirks

@@ -3,41 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "app/video/sources/source_kinds.hpp"
 #include "app/video/sources/still.hpp"
 #include "kernels/error.hpp"
-#include "kernels/mat.hpp"
 #include "kernels/text.hpp"
 
 namespace halotone {
-namespace {
-
-class StillSource final : public Source {
- public:
-  StillSource(const Path& path, const SourceOptions& options) : image_(read_still(path)), adjuster_(options) {
-    info_ = file_info(SourceInfo::Kind::Still, path, adjuster_.size_for(image_.layout().size));
-  }
-
-  Read read(Frame& frame) override {
-    if (std::exchange(given_, true)) return Read::End;
-    adjuster_.apply(as_mat(image_.view()), frame);
-    frame.time = 0;
-    frame.duration = 1 / info_.rate;
-    frame.index = 0;
-    return Read::Picture;
-  }
-
-  void seek(int /*index*/) override { given_ = false; }
-
- private:
-  Image image_;
-  Adjuster adjuster_;
-  bool given_ = false;
-};
-
-}  // namespace
 
 int SourceInfo::frame_from(double seconds) const {
   return static_cast<int>(std::ranges::lower_bound(times, seconds - kTimeSlack) - times.begin());
@@ -57,7 +29,7 @@ std::unique_ptr<Source> open_source(const std::string& name, const SourceOptions
     throw UsageError("--camera-mode needs a camera. For another source, use --size.");
   if (name == kDemoSource) return open_demo(options);
   require_readable(name);
-  if (is_still(name)) return std::make_unique<StillSource>(name, options);
+  if (is_still(name)) return open_still(name, options);
   return open_clip(name, options);
 }
 

@@ -29,7 +29,7 @@ struct SourceInfo {
   std::string name;   ///< What opens it again: an absolute path, or "demo".
   std::string label;  ///< What to call it.
   Size size;
-  double rate = 30;           ///< Frames a second, nominal or mean.
+  double rate = kUsualRate;   ///< Frames a second, nominal or mean.
   std::vector<double> times;  ///< Of a clip's frames.
   double end = 0;             ///< When a clip's last frame ends.
   std::vector<std::string> warnings;

@@ -7,6 +7,7 @@ namespace halotone {
 
 std::unique_ptr<Source> open_camera(const Path& device, const SourceOptions& options);
 std::unique_ptr<Source> open_clip(const Path& path, const SourceOptions& options);
+std::unique_ptr<Source> open_still(const Path& path, const SourceOptions& options);
 std::unique_ptr<Source> open_demo(const SourceOptions& options);
 
 SourceInfo file_info(SourceInfo::Kind kind, const Path& path, Size size);

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "app/store/file_descriptor.hpp"
 #include "app/store/files.hpp"
 #include "kernels/image.hpp"
 
@@ -41,14 +40,5 @@ struct CameraFormat {
 };
 
 CameraFormat current_format(const Path& device);
-
-/// The v4l2loopback devices.
-std::vector<Path> list_virtual_cameras();
-
-/// Opens a v4l2loopback device for writing. Throws, saying how to load the module, if there is none.
-FileDescriptor open_virtual_camera(const Path& device);
-
-/// Asks for YUYV at an even size, and returns what the driver settled on.
-CameraFormat set_output_format(const FileDescriptor& device, Size size);
 
 }  // namespace halotone

@@ -110,10 +110,9 @@ Filter blur_filter() {
   return {.name = "blur",
           .help = "Softens the picture with a Gaussian.",
           .formula =
-              "`cv::GaussianBlur` on 8-bit data, of size `2k + 1`, with a reflect-101 border: "
-              "`(sum of wy * wx * pixel + 32768) >> 16`. The weights are `cv::getGaussianKernel` times 256, "
-              "rounded "
-              "from the outside in with the error carried along. The centre takes what is left of 256.",
+              "`cv::GaussianBlur` on 8-bit data, of size `2k + 1`, with a reflect-101 border: `(sum of wy * "
+              "wx * pixel + 32768) >> 16`. The weights are `cv::getGaussianKernel` times 256, rounded from "
+              "the outside in with the error carried along. The centre takes what is left of 256.",
           .params = {{"k", "The radius, in pixels.", Param::Kind::Integer, "3", 0, kMaxBlurRadius},
                      {"sigma", "The Gaussian's width. 0 derives it from k.", Param::Kind::Real, "0", 0, 100}},
           .variants = {{"global", "Rows, then columns, with every tap from global memory.", untiled},

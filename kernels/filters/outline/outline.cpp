@@ -24,10 +24,8 @@ Filter outline_filter() {
           .help = "Draws edges in dark ink, for a cartoon look.",
           .formula =
               "With gx and gy the Sobel sums of the picture's gray, their taps `width` apart and the border "
-              "repeated: "
-              "`ink = 4 * (|gx| + |gy| - 4 * level)`, clamped to 0..255. The pixel is multiplied, as in "
-              "`multiply`, "
-              "by `255 - round(ink * round(255 * strength) / 255)`.",
+              "repeated: `ink = 4 * (|gx| + |gy| - 4 * level)`, clamped to 0..255. The pixel is multiplied, "
+              "as in `multiply`, by `255 - round(ink * round(255 * strength) / 255)`.",
           .params = {{"level", "The step in brightness at which ink begins. Lower draws more lines.", Integer,
                       "24", 0, 255},
                      {"width", "How thick the lines are.", Integer, "1", 1, 8},

@@ -106,8 +106,7 @@ Filter quantize_filter() {
       .help = "Limits the picture to a palette.",
       .formula =
           "The palette colour at the least squared distance, the first on a tie: in 8-bit sRGB, or in Oklab "
-          "scaled "
-          "by 1024. `match=luma` sorts the palette by gray and gives its n colours the levels "
+          "scaled by 1024. `match=luma` sorts the palette by gray and gives its n colours the levels "
           "`round(255 * i / (n - 1))`. [Palettes and looks](palettes.md#dither) defines the dithers.",
       .params =
           {{"palette", "The colours to use. auto takes them from the picture.", Param::Kind::Colors,
