@@ -31,6 +31,8 @@ struct Filter {
   int (*cell)(const Stage&) = nullptr;
 
   bool keeps_colors = false;  ///< It writes no colour that it was not given.
+
+  std::string_view lesson;  ///< What comparing its variants shows, if they are there to teach.
 };
 
 /// A filter with its settings.

@@ -1,6 +1,7 @@
 #include "app/commands/arguments.hpp"
 
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
 #include <limits>
 
@@ -115,6 +116,18 @@ void add_palette(CLI::App& app, PaletteArguments& palette) {
   add_backend(app, palette.backend);
 }
 
+/// What to do about a command line that would not parse.
+std::string advice_on(const CLI::ParseError& error, const CLI::App& app) {
+  const std::string command = app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name();
+  const std::string help = fmt::format("See 'halotone {}{}--help'.", command, command.empty() ? "" : " ");
+  if (dynamic_cast<const CLI::ExtrasError*>(&error) == nullptr) return help;
+  if (command == "render")
+    return "render takes one SOURCE and -o FILE, so loop over several in the shell. " + help;
+  return command.empty()
+             ? "The viewer takes one SOURCE. To write a file, use 'halotone render SOURCE -o FILE'. " + help
+             : help;
+}
+
 }  // namespace
 
 Arguments parse_arguments(int argc, char** argv) {
@@ -153,7 +166,7 @@ Arguments parse_arguments(int argc, char** argv) {
     app.exit(request);
     return NothingToDo();
   } catch (const CLI::ParseError& error) {
-    throw UsageError(std::string(error.what()) + ". See 'halotone --help'.");
+    throw UsageError(fmt::format("{}. {}", error.what(), advice_on(error, app)));
   }
   if (app.get_subcommands().empty()) return view;
   const std::string command = app.get_subcommands().front()->get_name();

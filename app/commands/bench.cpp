@@ -50,6 +50,7 @@ void bench_stage(const BenchArguments& arguments, Study::Kind kind, const std::s
   resolve_auto_palettes(request.chain, single_picture(picture.view()), pipeline);
   const Study study = run_study(request, picture.view(), *search.gpu, [](const Study&) { return true; });
   fmt::print("{}", study_table(study));
+  if (const std::string_view lesson = request.chain.back().filter->lesson; !lesson.empty()) log::note(lesson);
   write_reports(arguments, study_json(study), study_csv(study));
   if (std::ranges::any_of(study.trials,
                           [](const Trial& trial) { return trial.refusal.empty() && !trial.measured.exact; }))

@@ -58,8 +58,8 @@ void run_command(const RenderArguments& arguments) {
     });
   }();
   if (!arguments.job.stats.empty()) write_atomically(arguments.job.stats, stats_json(stats));
-  log::note(fmt::format("rendered {} frame{} on {}.", stats.frames, stats.frames == 1 ? "" : "s",
-                        search.gpu ? search.gpu->name : "the CPU"));
+  log::note(fmt::format("rendered {} frame{} of '{}' on {}.", stats.frames, stats.frames == 1 ? "" : "s",
+                        job.source, search.gpu ? search.gpu->name : "the CPU"));
 }
 
 }  // namespace halotone

@@ -152,6 +152,10 @@ void LabPanel::draw(Desk& desk) {
             ? "Measuring…"
             : "Switch variants above, and watch the time below the picture. Compare shows why they differ.");
   }
+  if (const std::string_view lesson = chain[place_].filter->lesson; !lesson.empty()) {
+    heading("The lesson");
+    paragraph(lesson);
+  }
 }
 
 }  // namespace halotone::ui

@@ -36,10 +36,12 @@ void set_colors(ImGuiStyle& style) {
   set(kAccent, {ImGuiCol_SliderGrab}, 0.6F);
   set(kAccent, {ImGuiCol_SliderGrabActive}, 0.8F);
   set(kBackdrop, {ImGuiCol_ModalWindowDimBg}, 0.6F);
+#if IMGUI_VERSION_NUM >= 19280
+  set(kField, {ImGuiCol_CheckboxSelectedBg});
+#endif
 }
 
-/// The one place where Dear ImGui's versions differ. From 1.92 it draws glyphs on demand, at the right
-/// density.
+/// From 1.92, Dear ImGui draws glyphs on demand, at the right density.
 void load_font(float content_scale, float pixel_ratio) {
   ImGuiIO& io = ImGui::GetIO();
   const std::string_view font = embedded_fonts().begin()->second;

@@ -143,7 +143,8 @@ class OfflineRender {
 }  // namespace
 
 RunStats render(Job job, const std::optional<Gpu>& gpu, const Monitor& monitor) {
-  std::unique_ptr<Source> source = open_source(job.source, job.source_options);
+  const std::string name = job.source;
+  std::unique_ptr<Source> source = open_source(name, job.source_options);
   if (!job.output.path.empty() && output_kind(job.output.path) == OutputKind::Png &&
       job.virtual_camera.empty()) {
     if (std::exchange(job.frames, 1) != 1 && source->info().kind != SourceInfo::Kind::Still) {
@@ -161,7 +162,8 @@ RunStats render(Job job, const std::optional<Gpu>& gpu, const Monitor& monitor) 
     stats = offline.run(std::move(source), monitor);
   }
   if (stats.damaged > 0)
-    log::warning(fmt::format("{} damaged frames would not decode, and were skipped.", stats.damaged));
+    log::warning(
+        fmt::format("{} damaged frames of '{}' would not decode, and were skipped.", stats.damaged, name));
   stats.route = gpu ? "copy" : "cpu";
   return stats;
 }

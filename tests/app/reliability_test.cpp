@@ -140,9 +140,8 @@ TEST_F(MicrophoneTest, StaysWithinFiftyMillisecondsOfThePicture) {
   EXPECT_THAT([&] { open_file_sink(options, {}); }, fails_with("cannot open the microphone"));
   const Process server(
       words("pulseaudio -n --daemonize=no --exit-idle-time=-1 --use-pid-file=no --disable-shm=yes") +
-          Words{"-L", "module-null-sink rate=48000 norewinds=1", "-L",
-                "module-native-protocol-unix auth-anonymous=1 socket=" + socket},
-      {"XDG_RUNTIME_DIR=" + std::filesystem::current_path().string()});
+      Words{"-L", "module-null-sink rate=48000 norewinds=1", "-L",
+            "module-native-protocol-unix auth-anonymous=1 socket=" + socket});
   ASSERT_TRUE(eventually([&] { return std::filesystem::exists(socket); })) << server.err();
 
   // The picture has a frame at the moment of each beep, and goes on between them.

@@ -111,6 +111,15 @@ TEST_F(CameraTest, SkipsAndCountsBadFrames) {
   for (const Image& frame : decode("a.mp4").frames) expect_color_bars(frame.view());
 }
 
+TEST_F(CameraTest, SaysSoWhenEveryFrameIsBad) {
+  write_file("garbled", "");
+  Process process(program(words("render 0 -o a.png")),
+                  camera_environment({"FAKE_CAMERA_MODES=MJPG:320x240@30"}));
+  EXPECT_TRUE(process.says("only damaged frames"));
+  fs::remove("garbled");
+  EXPECT_TRUE(succeeded(process.wait()));
+}
+
 TEST_F(CameraTest, ATakeInDimLightLastsAsLongAsItDid) {
   for (const int signal : {SIGINT, SIGTERM}) {
     fs::remove("take.mp4");

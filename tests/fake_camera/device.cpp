@@ -14,10 +14,6 @@ namespace {
 
 constexpr std::uint32_t kOffsetStep = 4096;
 
-struct Mode {
-  std::uint32_t fourcc = 0, width = 0, height = 0, rate = 0;
-};
-
 std::string setting(const char* name, const char* otherwise) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : otherwise;
@@ -36,12 +32,6 @@ const std::vector<Mode>& modes() {
     return list;
   }();
   return kModes;
-}
-
-/// The format belongs to the device, not to a descriptor.
-Mode& current() {
-  static Mode mode = modes().front();
-  return mode;
 }
 
 v4l2_pix_format format_of(const Mode& mode) {
@@ -108,12 +98,11 @@ Mode nearest(const Mode& wanted) {
   });
 }
 
-int exchange_rate(v4l2_streamparm& parameters, bool set) {
+int exchange_rate(Mode& mode, v4l2_streamparm& parameters, bool set) {
   v4l2_fract& interval = parameters.parm.capture.timeperframe;
   if (set && interval.numerator > 0)
-    current() = nearest(
-        {current().fourcc, current().width, current().height, interval.denominator / interval.numerator});
-  interval = {1, current().rate};
+    mode = nearest({mode.fourcc, mode.width, mode.height, interval.denominator / interval.numerator});
+  interval = {1, mode.rate};
   return 0;
 }
 
@@ -138,6 +127,8 @@ std::string control_file(const char* name) {
 }
 bool is(const char* state) { return access(control_file(state).c_str(), F_OK) == 0; }
 
+Handle::Handle(Node node, int descriptor) : node_(node), descriptor_(descriptor), mode_(modes().front()) {}
+
 int Handle::describe(v4l2_capability& capability) const {
   capability = {.card = "Fake Camera",
                 .capabilities = V4L2_CAP_DEVICE_CAPS | V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_META_CAPTURE |
@@ -148,19 +139,19 @@ int Handle::describe(v4l2_capability& capability) const {
   return 0;
 }
 
-int Handle::set_format(v4l2_format& format, bool for_real) const {
+int Handle::set_format(v4l2_format& format, bool for_real) {
   if (node_ == Node::Loopback)
     return format.type == V4L2_BUF_TYPE_VIDEO_OUTPUT && format.fmt.pix.width % 2 == 0 ? 0 : EINVAL;
   if (for_real && is("busy")) return EBUSY;
   const Mode mode =
-      nearest({format.fmt.pix.pixelformat, format.fmt.pix.width, format.fmt.pix.height, current().rate});
-  if (for_real) current() = mode;
+      nearest({format.fmt.pix.pixelformat, format.fmt.pix.width, format.fmt.pix.height, mode_.rate});
+  if (for_real) mode_ = mode;
   format.fmt.pix = format_of(mode);
   return 0;
 }
 
 void Handle::arm(double first_seconds) const {
-  const double rate = std::stod(setting("FAKE_CAMERA_RATE", std::to_string(current().rate).c_str()));
+  const double rate = std::stod(setting("FAKE_CAMERA_RATE", std::to_string(mode_.rate).c_str()));
   const itimerspec schedule{to_timespec(1 / rate), to_timespec(first_seconds)};
   timerfd_settime(descriptor_, 0, &schedule, nullptr);
 }
@@ -176,13 +167,13 @@ int Handle::dequeue(v4l2_buffer& buffer) {
   timespec time{};
   clock_gettime(CLOCK_MONOTONIC, &time);
   std::vector<std::uint8_t> bytes =
-      draw_frame(format_of(current()), static_cast<unsigned>(time.tv_sec * 100 + time.tv_nsec / 10000000));
+      draw_frame(format_of(mode_), static_cast<unsigned>(time.tv_sec * 100 + time.tv_nsec / 10000000));
   static unsigned sequence = 0;
-  if (++sequence % 4 == 0 && is("corrupt")) damage(bytes, sequence / 4);
+  if ((++sequence % 4 == 0 && is("corrupt")) || is("garbled")) damage(bytes, sequence / 4);
   buffer.index = queued_.front();
   queued_.pop_front();
   buffer.bytesused = static_cast<std::uint32_t>(bytes.size());
-  buffer.length = format_of(current()).sizeimage;
+  buffer.length = format_of(mode_).sizeimage;
   buffer.timestamp = {time.tv_sec, time.tv_nsec / 1000};
   std::ranges::copy(bytes, static_cast<std::uint8_t*>(buffers_.at(buffer.index)));
   return 0;
@@ -204,20 +195,20 @@ int Handle::control(std::uint32_t request, void* argument) {
     case VIDIOC_ENUM_FRAMEINTERVALS:
       return list_interval(*static_cast<v4l2_frmivalenum*>(argument));
     case VIDIOC_G_FMT:
-      static_cast<v4l2_format*>(argument)->fmt.pix = format_of(current());
+      static_cast<v4l2_format*>(argument)->fmt.pix = format_of(mode_);
       return 0;
     case VIDIOC_S_FMT:
     case VIDIOC_TRY_FMT:
       return set_format(*static_cast<v4l2_format*>(argument), request == VIDIOC_S_FMT);
     case VIDIOC_G_PARM:
     case VIDIOC_S_PARM:
-      return exchange_rate(*static_cast<v4l2_streamparm*>(argument), request == VIDIOC_S_PARM);
+      return exchange_rate(mode_, *static_cast<v4l2_streamparm*>(argument), request == VIDIOC_S_PARM);
     case VIDIOC_REQBUFS:
       buffers_.assign(static_cast<v4l2_requestbuffers*>(argument)->count, nullptr);
       queued_.clear();
       return is("busy") ? EBUSY : 0;
     case VIDIOC_QUERYBUF:
-      buffer->length = format_of(current()).sizeimage;
+      buffer->length = format_of(mode_).sizeimage;
       buffer->m.offset = buffer->index * kOffsetStep;
       return 0;
     case VIDIOC_QBUF:

@@ -7,7 +7,8 @@
 //                         GREY, RGB3 and BGR3.
 //   FAKE_CAMERA_PADDING   bytes after each row's pixels.
 //   FAKE_CAMERA_RATE      frames a second that really come, whatever was agreed: a camera in dim light.
-//   FAKE_CAMERA_CONTROL   a folder. While it holds a file named unplugged, stalled, busy, denied or corrupt,
+//   FAKE_CAMERA_CONTROL   a folder. While it holds a file named unplugged, stalled, busy, denied, corrupt or
+//   garbled,
 //                         the camera is so. A file named loopback is /dev/video10, a virtual camera.
 
 #include <linux/videodev2.h>
@@ -24,10 +25,14 @@ enum class Node : std::uint8_t { Camera = 0, Metadata = 1, Loopback = 10 };
 std::string control_file(const char* name);
 bool is(const char* state);
 
+struct Mode {
+  std::uint32_t fourcc = 0, width = 0, height = 0, rate = 0;
+};
+
 /// One open descriptor. A camera's is a timerfd, so that select() finds it readable when a frame is due.
 class Handle {
  public:
-  Handle(Node node, int descriptor) : node_(node), descriptor_(descriptor) {}
+  Handle(Node node, int descriptor);
 
   /// Returns an errno, or zero.
   int control(std::uint32_t request, void* argument);
@@ -37,12 +42,13 @@ class Handle {
 
  private:
   int describe(v4l2_capability& capability) const;
-  int set_format(v4l2_format& format, bool for_real) const;
+  int set_format(v4l2_format& format, bool for_real);
   int dequeue(v4l2_buffer& buffer);
   void arm(double first_seconds) const;
 
   Node node_;
   int descriptor_;
+  Mode mode_;          // Most drivers share it among descriptors, but a program cannot count on that.
   bool dead_ = false;  // A descriptor that has seen an unplug never works again.
   std::vector<void*> buffers_;
   std::deque<std::uint32_t> queued_;

@@ -148,8 +148,9 @@ TEST_P(KnownAnswerTest, Yuv420IsBt709AndRepeatsAnOddEdge) {
   pipeline().configure({}, picture.layout(), {});
   const Image yuv(pipeline().target_layout(Format::Yuv420));
   pipeline().run(picture.view(), {.host = {yuv.view()}});
-  const cv::Mat expected = (cv::Mat_<std::uint8_t>(6, 4) << 63, 63, 32, 32, 63, 63, 32, 32, 16, 235, 173, 173,
-                            16, 235, 173, 173, 102, 240, 240, 118, 128, 42, 128, 26);
+  const cv::Mat expected(cv::Matx<std::uint8_t, 6, 4>{63,  63,  32,  32,  63,  63,  32,  32,
+                                                      16,  235, 173, 173, 16,  235, 173, 173,
+                                                      102, 240, 240, 118, 128, 42,  128, 26});
   EXPECT_EQ(cv::norm(as_mat(yuv.view()), expected, cv::NORM_INF), 0) << as_mat(yuv.view());
 }
 

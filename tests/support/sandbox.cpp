@@ -98,6 +98,7 @@ Sandbox::Sandbox() : before_(fs::current_path()) {
   folder_ = mkdtemp(name.data());
   fs::current_path(folder_);
   setenv("HOME", folder_.c_str(), 1);
+  setenv("XDG_RUNTIME_DIR", folder_.c_str(), 1);
   setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
   unsetenv("XDG_CONFIG_HOME");
   unsetenv("WAYLAND_DISPLAY");

@@ -1,8 +1,8 @@
 #include "tests/support/screen.hpp"
 
-#include "kernels/mat.hpp"
+#include <xcb/xcb.h>
+
 #include "kernels/text.hpp"
-#include "tests/support/clips.hpp"
 
 namespace halotone::test {
 
@@ -22,11 +22,15 @@ std::string Screen::act(const std::string& arguments) {
 }
 
 Image Screen::capture(Size size) {
-  std::string bytes = ffmpeg(words("-f x11grab -draw_mouse 0 -video_size") +
-                             Words{to_text(size), "-i", std::getenv("DISPLAY")} +
-                             words("-frames:v 1 -pix_fmt bgr24 -f rawvideo -"));
-  bytes.resize(3 * size.area());
-  return to_image(cv::Mat(size.height, size.width, CV_8UC3, bytes.data()));
+  const std::unique_ptr<xcb_connection_t, void (*)(xcb_connection_t*)> server(xcb_connect(nullptr, nullptr),
+                                                                              xcb_disconnect);
+  const xcb_window_t root = xcb_setup_roots_iterator(xcb_get_setup(server.get())).data->root;
+  const auto request =
+      xcb_get_image(server.get(), XCB_IMAGE_FORMAT_Z_PIXMAP, root, 0, 0, size.width, size.height, ~0U);
+  const std::unique_ptr<xcb_get_image_reply_t, void (*)(void*)> reply(
+      xcb_get_image_reply(server.get(), request, nullptr), std::free);
+  return converted({xcb_get_image_data(reply.get()), size.width, size.height, 4 * size.width, Format::Bgra},
+                   Format::Bgr);
 }
 
 }  // namespace halotone::test

@@ -17,12 +17,14 @@
 namespace halotone {
 namespace {
 
-/// The largest picture that reaches 30 frames a second, or else the fastest. On a tie the rate nearest 30
-/// wins, and then a format that needs no decompressing.
+constexpr double kStallSeconds = 2.5;  // Long enough for a slow camera's first frame.
+
+/// In a usual format, the largest picture that reaches 30 frames a second, or else the fastest. On a tie the
+/// rate nearest 30 wins, and then a format that needs no decompressing.
 CameraMode best_of(const std::vector<CameraMode>& modes) {
   return std::ranges::max(modes, {}, [](const CameraMode& mode) {
-    return std::tuple(std::min(std::round(mode.rate), kUsualRate), mode.size.area(),
-                      -std::abs(mode.rate - kUsualRate), mode.fourcc == "YUYV");
+    return std::tuple(is_decoded_here(mode.fourcc), std::min(std::round(mode.rate), kUsualRate),
+                      mode.size.area(), -std::abs(mode.rate - kUsualRate), mode.fourcc == "YUYV");
   });
 }
 
@@ -64,11 +66,14 @@ class CameraSource final : public Source {
     const std::optional<CameraBuffer> buffer = direct_ ? direct_->next() : next_from_opencv();
     if (!buffer) return miss();
     last_heard_ = now();
-    health_.trouble.clear();
     if (!decode_camera_frame(buffer->bytes, format_, decoded_)) {
       ++health_.damaged;
+      if (last_heard_ - last_picture_ > kStallSeconds)
+        health_.trouble = "The camera is sending only damaged frames. Try another mode, or another USB port.";
       return Read::NothingYet;
     }
+    last_picture_ = last_heard_;
+    health_.trouble.clear();
     adjuster_.apply(decoded_, frame);
     // The driver's stamp is the best, where it is on the monotonic clock as it should be.
     frame.time = std::abs(buffer->time - last_heard_) < 1 ? buffer->time : last_heard_;
@@ -80,21 +85,19 @@ class CameraSource final : public Source {
  private:
   /// Returns the camera's name.
   std::string connect() {
-    const CameraInfo camera = claim_camera(device_);
-    const CameraMode mode = choose_mode(camera, wanted_mode_);
-    if (!quirks::open_camera(capture_, device_, mode)) {
+    const CameraInfo camera = ask_camera(device_);
+    CameraMode mode = choose_mode(camera, wanted_mode_);
+    format_ = format_for(device_, mode);
+    mode = {format_.fourcc, format_.size, mode.rate};
+    if (!quirks::keeps_rows(format_)) {
+      direct_.emplace(device_, mode);
+    } else if (!quirks::open_camera(capture_, device_, mode)) {
       throw Error(fmt::format("{} would not start in {} {}. Try another --camera-mode.", device_.string(),
                               mode.fourcc, mode.text()));
     }
-    format_ = current_format(device_);
-    if (!quirks::keeps_rows(format_)) {
-      capture_.release();  // The device keeps its mode.
-      direct_.emplace(device_);
-    } else if (!is_decoded_here(format_.fourcc)) {
-      format_ = {"BGR3", format_.size};
-    }
+    if (!is_decoded_here(format_.fourcc)) format_ = {"BGR3", format_.size};  // As OpenCV converts it.
     rate_ = mode.rate;
-    last_heard_ = now();
+    last_heard_ = last_picture_ = now();
     return camera.name;
   }
 
@@ -115,8 +118,6 @@ class CameraSource final : public Source {
   }
 
   Read miss() {
-    // Long enough for a slow camera's first frame.
-    constexpr double kStallSeconds = 2.5;
     const bool unplugged = access(device_.c_str(), F_OK) != 0;
     health_.trouble = unplugged ? "The camera was unplugged. Waiting for it to come back."
                                 : "The camera has stalled. Waiting for it.";
@@ -148,6 +149,7 @@ class CameraSource final : public Source {
   cv::Mat raw_, decoded_;
   double rate_ = kUsualRate;
   double last_heard_ = 0;
+  double last_picture_ = 0;
   double last_time_ = -1;
 };
 

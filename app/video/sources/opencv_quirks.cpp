@@ -68,6 +68,11 @@ void write_sample(const Path& path, bool interlaced) {
                 static_cast<std::size_t>(picture->linesize[plane]) * (plane == 0 ? kSide : kSide / 2));
   }
   picture->pts = 0;
+#ifdef AV_FRAME_FLAG_INTERLACED
+  if (interlaced) picture->flags |= AV_FRAME_FLAG_INTERLACED;
+#else
+  picture->interlaced_frame = interlaced ? 1 : 0;
+#endif
   for (const AVFrame* frame : std::array<const AVFrame*, 2>{picture.get(), nullptr}) {
     av::encode(*encoder, frame, [&](AVPacket& packet) { muxer.write(packet, stream, encoder->time_base); });
   }
@@ -130,13 +135,16 @@ bool decodes_interlaced() {
 bool open_camera(cv::VideoCapture& capture, const Path& device, const CameraMode& mode) {
   if (!capture.open(device.string(), cv::CAP_V4L2)) return false;
   // In this order: the sizes on offer depend on the format, and the rates on the size.
-  capture.set(cv::CAP_PROP_FOURCC,
-              cv::VideoWriter::fourcc(mode.fourcc[0], mode.fourcc[1], mode.fourcc[2], mode.fourcc[3]));
+  const int fourcc = cv::VideoWriter::fourcc(mode.fourcc[0], mode.fourcc[1], mode.fourcc[2], mode.fourcc[3]);
+  capture.set(cv::CAP_PROP_FOURCC, fourcc);
   capture.set(cv::CAP_PROP_FRAME_WIDTH, mode.size.width);
   capture.set(cv::CAP_PROP_FRAME_HEIGHT, mode.size.height);
   capture.set(cv::CAP_PROP_FPS, mode.rate);
   if (is_decoded_here(mode.fourcc)) capture.set(cv::CAP_PROP_CONVERT_RGB, 0);
-  return true;
+  // `set` returns true for anything.
+  return capture.get(cv::CAP_PROP_FOURCC) == fourcc &&
+         capture.get(cv::CAP_PROP_FRAME_WIDTH) == mode.size.width &&
+         capture.get(cv::CAP_PROP_FRAME_HEIGHT) == mode.size.height;
 }
 
 bool keeps_rows(const CameraFormat& format) {

@@ -32,7 +32,7 @@ std::optional<cv::Matx34f> color_correction(const ClipFacts& facts);
 bool decodes_interlaced();
 
 /// Opens a camera in a mode, to give the driver's own bytes where `decode_camera_frame` can read them: 4.6
-/// swaps red and blue for NV12, and garbles widths such as 854.
+/// swaps red and blue for NV12. False if it does not end up in that mode.
 bool open_camera(cv::VideoCapture& capture, const Path& device, const CameraMode& mode);
 
 /// Whether OpenCV passes that format's bytes on whole. 4.6 takes rows to be padded to four bytes, whatever

@@ -20,12 +20,13 @@ v4l2_buffer buffer_number(std::uint32_t index) {
 
 void BufferStream::Unmap::operator()(std::uint8_t* memory) const { munmap(memory, bytes); }
 
-BufferStream::BufferStream(const Path& device) : device_(open_node(device)) {
+BufferStream::BufferStream(const Path& device, const CameraMode& mode) : device_(open_node(device)) {
+  set_capture_mode(device_, device, mode);
   const auto require = [&](bool done) {
     if (!done) throw Error(why_not_open(device, errno));
   };
   v4l2_requestbuffers request{.count = 4, .type = V4L2_BUF_TYPE_VIDEO_CAPTURE, .memory = V4L2_MEMORY_MMAP};
-  require(device_.get() >= 0 && ask(device_, VIDIOC_REQBUFS, request));
+  require(ask(device_, VIDIOC_REQBUFS, request));
   for (std::uint32_t index = 0; index < request.count; ++index) {
     v4l2_buffer buffer = buffer_number(index);
     require(ask(device_, VIDIOC_QUERYBUF, buffer));

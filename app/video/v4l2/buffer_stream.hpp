@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "app/store/file_descriptor.hpp"
-#include "app/store/files.hpp"
+#include "app/video/v4l2/cameras.hpp"
 
 namespace halotone {
 
@@ -15,10 +15,10 @@ struct CameraBuffer {
   double time = 0;                      ///< The driver's stamp, in seconds.
 };
 
-/// Streams a camera's buffers straight from its driver, in the mode that it has been set to.
+/// Streams a camera's buffers straight from its driver.
 class BufferStream {
  public:
-  explicit BufferStream(const Path& device);
+  BufferStream(const Path& device, const CameraMode& mode);
 
   /// Nothing if none comes within a second, or the camera has gone.
   std::optional<CameraBuffer> next();

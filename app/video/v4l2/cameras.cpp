@@ -62,7 +62,7 @@ std::vector<CameraInfo> list_cameras() {
   return cameras;
 }
 
-CameraInfo claim_camera(const Path& device) {
+CameraInfo ask_camera(const Path& device) {
   const FileDescriptor file = open_node(device);
   if (file.get() < 0) throw Error(why_not_open(device, errno));
   const Identity identity = identify(file);
@@ -71,19 +71,11 @@ CameraInfo claim_camera(const Path& device) {
     throw Error(fmt::format("{} gives no pictures: it may be a metadata node. See 'halotone list cameras'.",
                             device.string()));
   }
-  // Opening always succeeds on a camera that is streaming elsewhere. Setting the format that it already has
-  // does not.
-  v4l2_format format{.type = V4L2_BUF_TYPE_VIDEO_CAPTURE};
-  if (ask(file, VIDIOC_G_FMT, format) && !ask(file, VIDIOC_S_FMT, format) && errno == EBUSY)
-    throw Error(why_not_open(device, EBUSY));
   return camera;
 }
 
-CameraFormat current_format(const Path& device) {
-  const FileDescriptor file = open_node(device);
-  v4l2_format format{.type = V4L2_BUF_TYPE_VIDEO_CAPTURE};
-  if (file.get() < 0 || !ask(file, VIDIOC_G_FMT, format)) throw Error(why_not_open(device, errno));
-  return format_from(format.fmt.pix);
+CameraFormat format_for(const Path& device, const CameraMode& mode) {
+  return set_capture_mode(open_node(device), device, mode);
 }
 
 }  // namespace halotone

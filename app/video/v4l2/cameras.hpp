@@ -29,16 +29,17 @@ struct CameraInfo {
 /// The capture devices, without the metadata nodes that UVC cameras add.
 std::vector<CameraInfo> list_cameras();
 
-/// Throws, with the mend, if the camera is missing, forbidden, busy or no camera.
-CameraInfo claim_camera(const Path& device);
+/// Throws, with the mend, if the camera is missing, forbidden or no camera.
+CameraInfo ask_camera(const Path& device);
 
-/// What the driver has really been set to.
+/// How a driver lays out its frames.
 struct CameraFormat {
   std::string fourcc;
   Size size;
   int pitch = 0;
 };
 
-CameraFormat current_format(const Path& device);
+/// What the driver makes of that mode. Throws, with the mend, if the camera is busy.
+CameraFormat format_for(const Path& device, const CameraMode& mode);
 
 }  // namespace halotone

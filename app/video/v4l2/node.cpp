@@ -3,7 +3,10 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include <cmath>
 #include <cstring>
+
+#include "kernels/error.hpp"
 
 namespace halotone {
 
@@ -43,6 +46,20 @@ std::string why_not_open(const Path& device, int error) {
   if (error == ENOENT || error == ENODEV || error == ENXIO)
     return fmt::format("there is no camera at {}. Plug one in, or see 'halotone list cameras'.", name);
   return fmt::format("cannot open {}: {}.", name, std::strerror(error));
+}
+
+CameraFormat set_capture_mode(const FileDescriptor& file, const Path& device, const CameraMode& mode) {
+  v4l2_format format{.type = V4L2_BUF_TYPE_VIDEO_CAPTURE};
+  format.fmt.pix = {
+      .width = static_cast<std::uint32_t>(mode.size.width),
+      .height = static_cast<std::uint32_t>(mode.size.height),
+      .pixelformat = v4l2_fourcc(mode.fourcc[0], mode.fourcc[1], mode.fourcc[2], mode.fourcc[3])};
+  // Opening succeeds even on a camera that is streaming elsewhere. This is where it says that it is busy.
+  if (file.get() < 0 || !ask(file, VIDIOC_S_FMT, format)) throw Error(why_not_open(device, errno));
+  v4l2_streamparm rate{.type = V4L2_BUF_TYPE_VIDEO_CAPTURE};
+  rate.parm.capture.timeperframe = {1000, static_cast<std::uint32_t>(std::lround(1000 * mode.rate))};
+  ask(file, VIDIOC_S_PARM, rate);  // Not every driver has a choice of rate.
+  return format_from(format.fmt.pix);
 }
 
 }  // namespace halotone

@@ -33,6 +33,9 @@ struct Identity {
 /// Empty for what is no video node.
 Identity identify(const FileDescriptor& device);
 
+/// Returns what the driver settled on, which may hold for this descriptor alone. Throws, with the mend.
+CameraFormat set_capture_mode(const FileDescriptor& file, const Path& device, const CameraMode& mode);
+
 std::string fourcc_text(std::uint32_t code);
 CameraFormat format_from(const v4l2_pix_format& format);
 

@@ -128,7 +128,10 @@ Filter blur_filter() {
                        {"tensor", "Two banded matrix products on the tensor cores, streaming down a strip.",
                         tensor, tensor_objection, true}},
           .pixel_ops = nothing_to_blur,
-          .prepare_cpu = blur_on_cpu};
+          .prepare_cpu = blur_on_cpu,
+          .lesson =
+              "The halo. A block needs k more pixels on each side of its tile. partial-tile leaves them in "
+              "global memory, so every tap gains a branch. halo-tile loads them once. The gap grows with k."};
 }
 
 }  // namespace halotone

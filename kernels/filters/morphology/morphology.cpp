@@ -79,7 +79,10 @@ Filter morphology_filter() {
                     transposed<true>},
                    {"vectorized", "Both passes in one kernel, 16 pixels a thread, two bytes an instruction.",
                     vectorized}},
-      .prepare_cpu = morphology_on_cpu};
+      .prepare_cpu = morphology_on_cpu,
+      .lesson =
+          "Banks. In colliding-pitch, a warp's threads are a multiple of 32 words apart, so they take turns "
+          "at one bank. padded-pitch runs the same instructions on a tile one word wider."};
 }
 
 }  // namespace halotone

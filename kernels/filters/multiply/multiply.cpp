@@ -72,7 +72,10 @@ Filter multiply_filter() {
                        kVectorized},
           .pixel_ops = [](const Stage& stage, Layout input) -> std::optional<PixelOps> {
             return PixelOps{op::Mask{std::make_shared<Image>(make_mask(stage, input.size))}};
-          }};
+          },
+          .lesson =
+              "No reuse. Each value is read once, so the tiles in shared save no load, and add a barrier. "
+              "The only gain left is wider loads."};
 }
 
 }  // namespace halotone

@@ -155,7 +155,10 @@ Filter quantize_filter() {
                     .block = {kWarp, 1},
                     .keeps_block = true}},
       .pixel_ops = quantize_ops,
-      .prepare_cpu = diffuse_on_cpu};
+      .prepare_cpu = diffuse_on_cpu,
+      .lesson =
+          "Palette search. shared drops naive's roots and powers, but still tries every colour. indexed "
+          "searches once for each palette, not for each pixel. Try a larger palette."};
 }
 
 }  // namespace halotone

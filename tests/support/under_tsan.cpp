@@ -1,0 +1,39 @@
+// Linked into every program of a ThreadSanitizer build. It sees only the locks and atomics that were compiled
+// for it, so a packaged library's own threads look like races.
+
+#include <opencv2/core.hpp>
+#include <opencv2/core/parallel/parallel_backend.hpp>
+
+#include <thread>
+
+// Calls that these libraries make are not watched, and calls that halotone makes are. GDAL, which Debian's
+// OpenCV starts, takes two of its own locks in either order.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the sanitizer looks for this
+// name.
+extern "C" const char* __tsan_default_suppressions() {
+  return "called_from_lib:libavutil.so\n"
+         "called_from_lib:libpulsecommon\n"
+         "called_from_lib:libpulse.so\n"
+         "deadlock:libgdal.so\n";
+}
+
+namespace {
+
+/// Stands in for OpenCV's thread pool, so that the filters' rows still run at once, and are checked.
+class VisibleThreads final : public cv::parallel::ParallelForAPI {
+ public:
+  void parallel_for(int tasks, FN_parallel_for_body_cb_t body, void* data) override {
+    const std::jthread other(body, 0, tasks / 2, data);
+    body(tasks / 2, tasks, data);
+  }
+  [[nodiscard]] int getThreadNum() const override { return 0; }
+  [[nodiscard]] int getNumThreads() const override { return 2; }
+  int setNumThreads(int /*count*/) override { return 2; }
+  [[nodiscard]] const char* getName() const override { return "visible"; }
+};
+
+[[gnu::constructor]] void use_visible_threads() {
+  cv::parallel::setParallelForBackend(std::make_shared<VisibleThreads>());
+}
+
+}  // namespace
