@@ -76,10 +76,8 @@ struct Variant {
 
 /// The tuned form of a per-pixel filter: the one kernel that runs any list of per-pixel operations.
 inline constexpr Variant kVectorized{
-    .name = "vectorized",
-    .idea = "Four pixels a thread in wide loads and stores, fused with its neighbours.",
-    .footprint = four_pixels_a_thread,
-    .fuses = true};
+    "vectorized", "Four pixels a thread in wide loads and stores, fused with its neighbours.",
+    four_pixels_a_thread, nullptr, true};
 
 struct Verdict {
   const Variant* variant = nullptr;

@@ -11,9 +11,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Each source file's includes, by its path from the root.
-std::multimap<std::string, std::string> includes() {
-  const std::regex include(R"(#include ["<]([^">]+))");
+/// What the pattern's first group matches on each line of the source that has `sign`, by the file's path from
+/// the root.
+std::multimap<std::string, std::string> find_in_source(std::string_view sign, const char* pattern) {
+  const std::regex wanted(pattern);
   std::multimap<std::string, std::string> found;
   for (const char* folder : {"app", "interop", "kernels"}) {
     for (const fs::directory_entry& entry :
@@ -21,7 +22,7 @@ std::multimap<std::string, std::string> includes() {
       std::istringstream text(entry.is_regular_file() ? read_file(entry) : "");
       std::smatch match;
       for (std::string line; std::getline(text, line);) {
-        if (line.starts_with('#') && std::regex_search(line, match, include))
+        if (line.find(sign) != std::string::npos && std::regex_search(line, match, wanted))
           found.emplace(entry.path().lexically_relative(HALOTONE_SOURCE_DIR), match[1]);
       }
     }
@@ -43,13 +44,21 @@ TEST(ProjectTest, IncludesPointOneWayAndLibrariesStayHome) {
       {std::regex("^glad/"), std::regex("^interop/")},
       {std::regex("^(libav|libsw|pulse/|opencv2/videoio|app/video/libav)"), std::regex("^app/video/")},
       {std::regex("^linux/"), std::regex("^app/video/v4l2/")}};
-  const auto all = includes();
+  const auto all = find_in_source("#include", R"(^#include ["<]([^">]+))");
   ASSERT_GT(all.size(), 300);
   for (const auto& [file, header] : all) {
     for (const auto& [included, allowed] : rules)
       EXPECT_TRUE(!std::regex_search(header, included) || std::regex_search(file, allowed))
           << file << " includes " << header;
   }
+}
+
+// Where one skips a field, nvcc 12.0 drops the rest of the list without a word.
+TEST(ProjectTest, NvccSeesNoDesignatedInitializer) {
+  const auto all = find_in_source(" = ", R"([{ ](\.\w+) = )");
+  ASSERT_FALSE(all.empty());
+  for (const auto& [file, field] : all)
+    EXPECT_FALSE(file.starts_with("kernels/") && !file.ends_with(".cpp")) << file << " has " << field;
 }
 
 TEST(ProjectTest, TheFilterReferenceIsCurrent) {

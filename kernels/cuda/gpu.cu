@@ -29,7 +29,7 @@ std::string driver_text(int version) {
 GpuSearch find_gpu(int index) {
   int driver = 0;
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
-    return {.why_not = "no NVIDIA driver is installed"};
+    return {std::nullopt, "no NVIDIA driver is installed"};
   cudaDeviceProp properties{};
   cudaFuncAttributes attributes{};
   cudaError_t status = cudaSetDevice(index);
@@ -39,17 +39,14 @@ GpuSearch find_gpu(int index) {
   if (status != cudaSuccess) {
     cudaGetLastError();
     const bool rebuild = properties.major != 0;
-    return {.why_not = std::string("CUDA says: ") + cudaGetErrorString(status) +
-                       (rebuild ? "; rebuild for this card" : "")};
+    return {std::nullopt, std::string("CUDA says: ") + cudaGetErrorString(status) +
+                              (rebuild ? "; rebuild for this card" : "")};
   }
   // The architecture is the code's, not the card's: a newer card gains no instructions from older code.
-  return {.gpu = Gpu{.index = index,
-                     .name = properties.name,
-                     .driver = driver_text(driver),
-                     .l2_bytes = static_cast<std::size_t>(properties.l2CacheSize),
-                     .limits = {.architecture = attributes.ptxVersion,
-                                .multiprocessors = properties.multiProcessorCount,
-                                .max_shared_bytes = static_cast<int>(properties.sharedMemPerBlockOptin)}}};
+  const GpuLimits limits{attributes.ptxVersion, properties.multiProcessorCount,
+                         static_cast<int>(properties.sharedMemPerBlockOptin)};
+  return {Gpu{index, properties.name, driver_text(driver), static_cast<std::size_t>(properties.l2CacheSize),
+              limits}};
 }
 
 std::string cuda_version() { return version_text(CUDART_VERSION); }

@@ -46,7 +46,7 @@ ImageFunction prepare_enlarge(const Pass& pass, Workspace& workspace) {
 
 void launch_yuv420(ImageView picture, ImageView yuv, Workspace& workspace) {
   constexpr Block kBlock{64, 4};
-  launch(workspace, yuv420_kernel, tiled(yuv.size(), kBlock, {.tile = {2 * kBlock.width, 2 * kBlock.height}}),
+  launch(workspace, yuv420_kernel, tiled(yuv.size(), kBlock, {{2 * kBlock.width, 2 * kBlock.height}}),
          picture, yuv);
 }
 

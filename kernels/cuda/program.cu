@@ -7,43 +7,41 @@ namespace {
 
 using Code = Instruction::Code;
 
+Instruction with_table(Code code, const void* table, int pitch = 0) { return {code, 0, pitch, table}; }
+
 struct Compiler {
   Layout input;
   Workspace& workspace;
 
-  Instruction operator()(const op::Luma& /*luma*/) const { return {.code = Code::Luma}; }
+  Instruction operator()(const op::Luma& /*luma*/) const { return {Code::Luma}; }
 
   Instruction operator()(const op::Curve& curve) const {
-    return {.code = input.format == Format::Gray ? Code::GrayCurve : Code::Curve,
-            .table = workspace.upload(&curve.levels)};
+    return with_table(input.format == Format::Gray ? Code::GrayCurve : Code::Curve,
+                      workspace.upload(&curve.levels));
   }
 
   Instruction operator()(const op::Ramp& ramp) const {
-    return {.code = Code::Ramp, .table = workspace.upload(&ramp.colors)};
+    return with_table(Code::Ramp, workspace.upload(&ramp.colors));
   }
 
-  Instruction operator()(const op::Saturate& saturate) const {
-    return {.code = Code::Saturate, .number = saturate.scale};
-  }
+  Instruction operator()(const op::Saturate& saturate) const { return {Code::Saturate, saturate.scale}; }
 
   Instruction operator()(const op::Mask& mask) const {
     const ImageView image = workspace.upload(mask.image->view());
-    return {.code = image.format == Format::Gray ? Code::GrayMask : Code::Mask,
-            .pitch = image.pitch,
-            .table = image.data};
+    return with_table(image.format == Format::Gray ? Code::GrayMask : Code::Mask, image.data, image.pitch);
   }
 
   Instruction operator()(const op::Hold& hold) const {
     const Layout layout{input.size, Format::Bgra};
-    Instruction step{.code = Code::Hold, .number = hold.tolerance, .pitch = layout.pitch()};
+    Instruction step{Code::Hold, hold.tolerance, layout.pitch()};
     for (std::uint8_t*& picture : step.held) picture = workspace.image(layout).data;
     return step;
   }
 
   Instruction operator()(const op::Match& match) const {
     const DeviceMatcher matcher = upload_matcher(*match.matcher, workspace);
-    Instruction step{.code = matcher.thresholds == nullptr ? Code::Nearest : Code::Dither,
-                     .table = matcher.tables};
+    Instruction step =
+        with_table(matcher.thresholds == nullptr ? Code::Nearest : Code::Dither, matcher.tables);
     step.match = {build_index_search(matcher, workspace), matcher.thresholds};
     return step;
   }

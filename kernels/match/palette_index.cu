@@ -169,7 +169,7 @@ PaletteIndex build_palette_index(const DeviceMatcher& matcher, Rule rule, Worksp
 }
 
 IndexSearch build_index_search(const DeviceMatcher& matcher, Workspace& workspace) {
-  if (matcher.thresholds == nullptr) return {.first = build_palette_index(matcher, Rule::Nearest, workspace)};
+  if (matcher.thresholds == nullptr) return {build_palette_index(matcher, Rule::Nearest, workspace)};
   return {build_palette_index(matcher, Rule::Darker, workspace),
           build_palette_index(matcher, Rule::Lighter, workspace)};
 }

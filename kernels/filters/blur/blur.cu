@@ -115,7 +115,7 @@ ImageFunction prepare_blur(const Pass& pass, Workspace& workspace) {
   if (pass.variant->name == "packed") return prepare_packed_blur(pass, workspace);
 
   const BlurWeights weights = blur_weights(pass.stage());
-  Taps taps{.reach = weights.reach};
+  Taps taps{weights.reach};
   for (int tap = 0; tap <= 2 * taps.reach; ++tap) taps.weight[tap] = weights.at(tap - taps.reach);
   const RowSums sums{workspace.allocate<ushort4>(pass.input.size.area()), pass.input.size.width};
   return [=, &workspace, shape = tiled(pass, workspace), across = kernel_of<Across>(pass),

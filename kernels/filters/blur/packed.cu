@@ -130,7 +130,7 @@ __global__ void HALOTONE_ANY_BLOCK blur_packed(ImageView in, ImageView out,
 
 ImageFunction prepare_packed_blur(const Pass& pass, Workspace& workspace) {
   const BlurWeights weights = blur_weights(pass.stage());
-  PackedBlur blur{.tile = packed_tile_shape(pass.launch(workspace.gpu))};
+  PackedBlur blur{packed_tile_shape(pass.launch(workspace.gpu))};
   for (int group = 0; group <= 2 * blur.tile.halo; ++group) {
     for (int output = 0; output < 4; ++output) {
       const int first = 4 * (group - blur.tile.halo) - output;

@@ -17,8 +17,6 @@ inline int sharpen_amount(const Stage& stage) {
 }
 
 /// The blur whose result is subtracted.
-inline Stage unsharp_blur(const Stage& stage) {
-  return {.filter = &find_filter("blur"), .values = {stage["k"], 0.0}};
-}
+inline Stage unsharp_blur(const Stage& stage) { return {&find_filter("blur"), {stage["k"], 0.0}}; }
 
 }  // namespace halotone
