@@ -119,7 +119,7 @@ void add_palette(CLI::App& app, PaletteArguments& palette) {
 /// What to do about a command line that would not parse.
 std::string advice_on(const CLI::ParseError& error, const CLI::App& app) {
   const std::string command = app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name();
-  const std::string help = fmt::format("See 'halotone {}{}--help'.", command, command.empty() ? "" : " ");
+  std::string help = fmt::format("See 'halotone {}{}--help'.", command, command.empty() ? "" : " ");
   if (dynamic_cast<const CLI::ExtrasError*>(&error) == nullptr) return help;
   if (command == "render")
     return "render takes one SOURCE and -o FILE, so loop over several in the shell. " + help;
