@@ -12,7 +12,7 @@ list(FILTER test_sources EXCLUDE REGEX under_tsan)
 add_executable(halotone-tests ${test_sources})
 target_link_libraries(halotone-tests PRIVATE halotone_ui halotone_glad opencv::imgcodecs PkgConfig::pulse PkgConfig::xcb
                                              nlohmann_json::nlohmann_json GTest::gmock rapidcheck)
-target_compile_definitions(halotone-tests PRIVATE HALOTONE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(halotone-tests PRIVATE HALOTONE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" HALOTONE_CMAKE="${CMAKE_COMMAND}")
 # Tests spend their time in the product's code, so optimizing their own would only slow the build.
 target_compile_options(halotone-tests PRIVATE -O0)
 add_dependencies(halotone-tests halotone fake-camera)
