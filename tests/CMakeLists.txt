@@ -8,7 +8,7 @@ set_target_properties(fake-camera PROPERTIES PREFIX "" UNITY_BUILD OFF LIBRARY_O
 target_link_libraries(fake-camera PRIVATE opencv::core opencv::imgproc opencv::imgcodecs)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS support/*.cpp *_test.cpp)
-list(FILTER test_sources EXCLUDE REGEX under_tsan)
+list(FILTER test_sources EXCLUDE REGEX under_[at]san)
 add_executable(halotone-tests ${test_sources})
 target_link_libraries(halotone-tests PRIVATE halotone_ui halotone_glad opencv::imgcodecs PkgConfig::pulse PkgConfig::xcb
                                              nlohmann_json::nlohmann_json GTest::gmock rapidcheck)
@@ -16,11 +16,12 @@ target_compile_definitions(halotone-tests PRIVATE HALOTONE_SOURCE_DIR="${PROJECT
 # Tests spend their time in the product's code, so optimizing their own would only slow the build.
 target_compile_options(halotone-tests PRIVATE -O0)
 add_dependencies(halotone-tests halotone fake-camera)
-if(HALOTONE_SANITIZE STREQUAL thread)
-  add_library(halotone_under_tsan OBJECT support/under_tsan.cpp)
-  target_link_libraries(halotone_under_tsan PRIVATE opencv::core)
+if(HALOTONE_SANITIZE MATCHES "address|thread")
+  add_library(halotone_under_sanitizer OBJECT
+              $<IF:$<STREQUAL:${CMAKE_MATCH_0},thread>,support/under_tsan.cpp,support/under_asan.cpp>)
+  target_link_libraries(halotone_under_sanitizer PRIVATE opencv::core)
   foreach(program halotone halotone-tests)
-    target_link_libraries(${program} PRIVATE halotone_under_tsan)
+    target_link_libraries(${program} PRIVATE halotone_under_sanitizer)
   endforeach()
 endif()
 gtest_discover_tests(halotone-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)

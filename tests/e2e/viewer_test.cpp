@@ -30,10 +30,8 @@ constexpr const char* kOutputTab = "203 67";
 class ViewerTest : public SandboxTest {
  protected:
   void launch(const std::string& arguments, const Words& prefix = {}) {
-    // Mesa keeps some memory to the end, which is not this program's leak.
-    viewer_ = std::make_unique<Process>(prefix + Words{"env"} +
-                                        camera_environment({"LSAN_OPTIONS=detect_leaks=0"}) +
-                                        program(words(arguments)));
+    viewer_ =
+        std::make_unique<Process>(prefix + Words{"env"} + camera_environment() + program(words(arguments)));
     ASSERT_TRUE(eventually([] { return !Screen::act("search --name .-.halotone").empty(); }))
         << viewer_->err();
     Screen::act("search --name .-.halotone windowmove 0 0 windowfocus");
@@ -115,7 +113,7 @@ TEST_F(ViewerTest, ComesBackAsItWasLeftOnlyWithNoArguments) {
   const Settings settings = load_settings();
   EXPECT_EQ(std::tuple(settings.source, settings.chain, settings.mirror), std::tuple("demo", look, true));
 
-  ASSERT_TRUE(succeeded(halotone(words("--frames 2 --stats s.json"), {"LSAN_OPTIONS=detect_leaks=0"})));
+  ASSERT_TRUE(succeeded(halotone(words("--frames 2 --stats s.json"))));
   EXPECT_EQ(Json::parse(read_file("s.json"))["chain"], kDefaultChain);
 }
 
