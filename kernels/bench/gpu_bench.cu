@@ -58,8 +58,8 @@ class CudaBench final : public GpuBench {
     copy(result_.view().data, outputs_[0], layout.bytes(), stream_);
     stream_.synchronize();
     const bool exact = same_picture(result_.view(), expected);
-    workspace.history.valid = true;  // A filter that remembers is timed with a past to read.
-    return {exact, time_frames([&](const Frame& in, ImageView out) { plan.run(in, out); }, layout),
+    const History past{0, true, true};  // A filter that remembers is timed with a past to read.
+    return {exact, time_frames([&](const Frame& in, ImageView out) { plan.run(in, out, past); }, layout),
             facts_of(workspace.last_launch)};
   }
 

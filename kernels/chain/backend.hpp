@@ -10,28 +10,6 @@
 
 namespace halotone {
 
-/// How a frame follows the one before, for filters that remember.
-enum class Step : std::uint8_t {
-  Next,
-  Again,    ///< The same frame once more. Nothing advances.
-  Restart,  ///< After a seek, or from another source. What was remembered is dropped.
-};
-
-/// Which of its two buffers a remembering filter reads. It writes the other, so a frame can run again.
-struct History {
-  int read = 0;
-  bool valid = false;  ///< Whether that buffer holds an earlier frame.
-  bool started = false;
-
-  void advance(Step step) {
-    if (step != Step::Again) {
-      valid = step == Step::Next && started;
-      read ^= 1;
-    }
-    started = true;
-  }
-};
-
 /// Device memory that belongs to something else, such as OpenGL, and is lent for one frame.
 class DeviceSurface {
  public:

@@ -6,11 +6,34 @@
 
 namespace halotone {
 
+/// How a frame follows the one before, for filters that remember.
+enum class Step : std::uint8_t {
+  Next,
+  Again,    ///< The same frame once more. Nothing advances.
+  Restart,  ///< After a seek, or from another source. What was remembered is dropped.
+};
+
+/// Which of its two buffers a remembering filter reads. It writes the other, so a frame can run again.
+struct History {
+  int read = 0;
+  bool valid = false;  ///< Whether that buffer holds an earlier frame.
+  bool started = false;
+
+  void advance(Step step) {
+    if (step != Step::Again) {
+      valid = step == Step::Next && started;
+      read ^= 1;
+    }
+    started = true;
+  }
+};
+
 /// What a pass reads, in its backend's memory.
 struct PassInputs {
   ConstImageView first;
-  ConstImageView second;         ///< For a pass that names two pictures.
-  const Frame* frame = nullptr;  ///< For the passes that unpack it.
+  ConstImageView second, third;  ///< For a pass that names more pictures.
+  const Frame* frame = nullptr;  ///< For the passes that unpack it, or ask its time.
+  History history;
 
   /// So that work on one picture can take just that.
   operator ConstImageView() const { return first; }

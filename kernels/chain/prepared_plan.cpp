@@ -24,7 +24,7 @@ PreparedPlan::PreparedPlan(const Plan& plan, const Prepare& prepare, const Alloc
   }
 }
 
-void PreparedPlan::run(const Frame& frame, ImageView result,
+void PreparedPlan::run(const Frame& frame, ImageView result, const History& history,
                        const std::function<void(std::size_t)>& mark) const {
   const auto input = [&](const Work& work, std::size_t place) -> ConstImageView {
     if (place >= work.reads.size()) return {};
@@ -35,7 +35,7 @@ void PreparedPlan::run(const Frame& frame, ImageView result,
   for (std::size_t group = 0; group < timed_together_.size(); ++group) {
     for (const Work& work : timed_together_[group]) {
       const TraceRange range(work.name.c_str());
-      work.function({input(work, 0), input(work, 1), &frame},
+      work.function({input(work, 0), input(work, 1), input(work, 2), &frame, history},
                     work.writes == result_ ? result : pictures_[work.writes]);
     }
     if (mark) mark(group);

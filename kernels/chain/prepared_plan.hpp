@@ -15,7 +15,7 @@ class PreparedPlan {
   PreparedPlan(const Plan& plan, const Prepare& prepare, const Allocate& allocate);
 
   /// Runs or queues every pass. `mark` is called with 0 after unpacking, and with n after the nth pass.
-  void run(const Frame& frame, ImageView result,
+  void run(const Frame& frame, ImageView result, const History& history = {},
            const std::function<void(std::size_t)>& mark = nullptr) const;
 
  private:

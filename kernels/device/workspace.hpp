@@ -65,7 +65,6 @@ class Workspace {
 
   const Stream& stream;
   const GpuLimits gpu;
-  History history;
   LaunchRecord last_launch;
 
  private:

@@ -31,6 +31,8 @@ struct Frame {
   std::shared_ptr<const void>
       owner;  ///< Keeps all those planes alive and unchanged. Null if the caller does.
 
+  double time = 0;  ///< Seconds, on the source's own clock.
+
   Frame() = default;
 
   template <class Byte>

@@ -40,7 +40,7 @@ class CpuBackend final : public Backend {
     history_.advance(step);
     Timings timings;
     double begun = now();
-    plan_->run(on_host(frame), result_.view(), [&](std::size_t pass) {
+    plan_->run(on_host(frame), result_.view(), history_, [&](std::size_t pass) {
       const double ended = now();
       (pass == 0 ? timings.unpack : timings.passes.emplace_back()) =
           1e6 * (ended - std::exchange(begun, ended));
@@ -101,7 +101,7 @@ class CpuBackend final : public Backend {
     const auto add = [&](const PixelOps& ops) {
       for (const PixelOp& op : ops) {
         layout.format = format_after(op, layout.format);
-        steps.push_back({prepare_on_cpu(op, history_, tables_), layout});
+        steps.push_back({prepare_on_cpu(op, tables_), layout});
       }
     };
     add(pass.before);

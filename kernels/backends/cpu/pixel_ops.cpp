@@ -34,7 +34,6 @@ void map_pixels(ConstImageView in, ImageView out, const Function& color_for) {
 }
 
 struct Preparer {
-  const History& history;
   TableCache& cache;
 
   PassFunction operator()(const op::Luma& /*luma*/) const { return convert; }
@@ -66,12 +65,14 @@ struct Preparer {
   }
 
   PassFunction operator()(const op::Hold& hold) const {
-    return [hold, now = &history, kept = &cache.get(hold.identity, [] { return std::array<Image, 2>(); })](
-               ConstImageView in, ImageView out) {
+    return [hold, kept = &cache.get(hold.identity, [] { return std::array<Image, 2>(); })](
+               const PassInputs& inputs, ImageView out) {
+      const ConstImageView in = inputs.first;
+      const History& now = inputs.history;
       // A stage that is new has no past, though others have.
-      if (now->valid && (*kept)[now->read].layout() == in.layout()) {
+      if (now.valid && (*kept)[now.read].layout() == in.layout()) {
         map_pixels(in, out,
-                   [tolerance = hold.tolerance, last = (*kept)[now->read].view()](Color color, int x, int y) {
+                   [tolerance = hold.tolerance, last = (*kept)[now.read].view()](Color color, int x, int y) {
                      const Color held = last.get(x, y);
                      const Rgb moved = channels_of(color) - channels_of(held);
                      return std::max({std::abs(moved.r), std::abs(moved.g), std::abs(moved.b)}) > tolerance
@@ -81,8 +82,8 @@ struct Preparer {
       } else {
         convert(in, out);
       }
-      (*kept)[now->read ^ 1].reshape(in.layout());
-      convert(out, (*kept)[now->read ^ 1].view());
+      (*kept)[now.read ^ 1].reshape(in.layout());
+      convert(out, (*kept)[now.read ^ 1].view());
     };
   }
 
@@ -106,8 +107,8 @@ struct Preparer {
 
 }  // namespace
 
-PassFunction prepare_on_cpu(const PixelOp& op, const History& history, TableCache& tables) {
-  return std::visit(Preparer{history, tables}, op);
+PassFunction prepare_on_cpu(const PixelOp& op, TableCache& tables) {
+  return std::visit(Preparer{tables}, op);
 }
 
 }  // namespace halotone

@@ -5,7 +5,7 @@
 
 namespace halotone {
 
-/// The CPU's form of one operation. It keeps references to `history`, and into `tables`.
-PassFunction prepare_on_cpu(const PixelOp& op, const History& history, TableCache& tables);
+/// The CPU's form of one operation. It keeps references into `tables`.
+PassFunction prepare_on_cpu(const PixelOp& op, TableCache& tables);
 
 }  // namespace halotone

@@ -51,13 +51,13 @@ class CudaBackend final : public Backend {
     if (submitted_ == collected_) submitted_ = collected_ = 0;
     Slot& slot = slots_[submitted_ % kMaxInFlight];
     history_.advance(step);
-    loaded_->workspace.history = history_;
     const Frame input = upload(frame, slot);
     const ImageView result =
         targets.surface != nullptr ? map(*targets.surface, slot) : allocated(slot.output, loaded_->output);
     compute_.wait_for(slot.uploaded);
     slot.started.record(compute_);
-    loaded_->plan.run(input, result, [&](std::size_t pass) { slot.after_pass[pass].record(compute_); });
+    loaded_->plan.run(input, result, history_,
+                      [&](std::size_t pass) { slot.after_pass[pass].record(compute_); });
     download(result, targets, slot);
     if (targets.surface != nullptr) {
       compute_.wait_for(slot.downloaded);

@@ -18,7 +18,10 @@ struct GeneralFusion {
 
   Program before, after;
 
-  void set_history(const History& history) { before.history = after.history = history; }
+  void bind(const PassInputs& inputs) {
+    before.bind(inputs);
+    after.bind(inputs);
+  }
 
   template <int kChannels>
   [[nodiscard]] __device__ PlanarQuad feed(RawQuad raw, Format format, int x, int y) const {
@@ -47,7 +50,7 @@ struct LeanFusion {
   const Color* colors;  ///< For gray, a ramp. For colour, the palette.
   PaletteIndex index;
 
-  static void set_history(const History& /*history*/) {}
+  static void bind(const PassInputs& /*inputs*/) {}
 
   template <int kChannels>
   [[nodiscard]] __device__ PlanarQuad feed(RawQuad raw, Format format, int /*x*/, int /*y*/) const {

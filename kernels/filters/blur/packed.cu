@@ -140,9 +140,9 @@ PassFunction blur_packed_launcher(const Pass& pass, Workspace& workspace) {
   const LaunchShape shape = tiled(pass, workspace);
   return with_fusion(pass, workspace, [&]<class Fusion, class Channels>(Fusion fusion, Channels) {
     const auto kernel = blur_packed<Channels::value, Fusion>;
-    return [=, &workspace](ConstImageView in, ImageView out) mutable {
-      fusion.set_history(workspace.history);
-      launch(workspace, kernel, shape, in, out, blur, fusion);
+    return [=, &workspace](const PassInputs& in, ImageView out) mutable {
+      fusion.bind(in);
+      launch(workspace, kernel, shape, in.first, out, blur, fusion);
     };
   });
 }

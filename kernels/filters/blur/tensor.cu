@@ -306,9 +306,9 @@ PassFunction blur_tensor_launcher(const Pass& pass, Workspace& workspace) {
   return with_fusion(pass, workspace, [&]<class Fusion, class Channels>(Fusion fusion, Channels) {
     const auto kernel = kernel_with_window<Channels::value, Fusion>(
         tensor.window, std::make_index_sequence<kTensorWindows.size()>());
-    return [=, &workspace](ConstImageView in, ImageView out) mutable {
-      fusion.set_history(workspace.history);
-      launch(workspace, kernel, shape, in, out, bands, footprint.tile.height, fusion);
+    return [=, &workspace](const PassInputs& in, ImageView out) mutable {
+      fusion.bind(in);
+      launch(workspace, kernel, shape, in.first, out, bands, footprint.tile.height, fusion);
     };
   });
 }

@@ -90,10 +90,10 @@ Program compile_program(const PixelOps& ops, Layout input, Workspace& workspace)
 
 PassFunction pixel_ops_launcher(const Pass& pass, Workspace& workspace) {
   return [&workspace, shape = tiled(pass, workspace),
-          program = compile_program(pass.before, pass.input, workspace)](ConstImageView in,
+          program = compile_program(pass.before, pass.input, workspace)](const PassInputs& in,
                                                                          ImageView out) mutable {
-    program.history = workspace.history;
-    launch(workspace, pixel_kernel, shape, in, out, program);
+    program.bind(in);
+    launch(workspace, pixel_kernel, shape, in.first, out, program);
   };
 }
 

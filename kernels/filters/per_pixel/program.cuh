@@ -39,8 +39,11 @@ struct Instruction {
 
 struct Program {
   int length;
-  History history;  ///< Set for each launch.
+  History history;
   Instruction steps[kMaxPixelOps];
+
+  /// Sets what differs from launch to launch.
+  void bind(const PassInputs& inputs) { history = inputs.history; }
 };
 
 /// Uploads the operations' tables and builds their indices. `input` is what the first of them receives.
