@@ -18,8 +18,6 @@ void draw_number(const Param& param, double& value) {
   } else {
     slider("##value", value, param.low, param.high, help);
   }
-  if (ImGui::IsItemClicked(ImGuiMouseButton_Right))
-    value = std::get<double>(parse_value(param, param.initial, FileResources()));
 }
 
 /// A choice, or a picture: its drawn kinds and a file.
@@ -51,6 +49,8 @@ void draw_params(Editor& editor, FileDialog& dialog, std::size_t place) {
       double edited = *number;
       draw_number(param, edited);
       set_number(stage, param, edited);
+      if (ImGui::IsItemClicked(ImGuiMouseButton_Right))
+        set_value(stage, param.key, param.initial, FileResources());
     } else {
       draw_choices(editor, dialog, stage, param);
     }

@@ -53,6 +53,14 @@ Stage make_stage(const Filter& filter, const Resources& resources) {
   return stage;
 }
 
+Stage in_pixels(Stage stage, int rows) {
+  for (std::size_t place = 0; place < stage.values.size(); ++place) {
+    if (const auto* length = std::get_if<Relative>(&stage.values[place]))
+      stage.values[place] = in_pixels(stage.filter->params[place], *length, rows);
+  }
+  return stage;
+}
+
 Stage* find_stage(Chain& chain, StageId id) {
   const auto found = std::ranges::find(chain, id, &Stage::id);
   return found == chain.end() ? nullptr : &*found;
@@ -85,7 +93,7 @@ Stage& ensure_palette_stage(Chain& chain, const Resources& resources) {
 }
 
 void set_number(Stage& stage, const Param& param, double number) {
-  if (std::exchange(std::get<double>(stage[param.key]), number) == number) return;
+  if (std::exchange(stage[param.key], number) == Value(number)) return;
   if (param.role == Param::Role::PaletteSize && stage.palette()->automatic()) stage.palette()->colors.clear();
 }
 

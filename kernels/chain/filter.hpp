@@ -88,6 +88,10 @@ const Param& find_param(const Filter& filter, std::string_view key);
 /// The filter with its defaults, and an id that no other stage has had.
 Stage make_stage(const Filter& filter, const Resources& resources);
 
+/// The stage with its relative lengths in pixels, for a picture of that many rows. Filters see only such
+/// stages.
+Stage in_pixels(Stage stage, int rows);
+
 /// The stage with that id, or null if it has gone.
 Stage* find_stage(Chain& chain, StageId id);
 
@@ -100,7 +104,8 @@ Stage& ensure_stage(Chain& chain, std::string_view filter, const Resources& reso
 /// The same for the first filter that takes a palette.
 Stage& ensure_palette_stage(Chain& chain, const Resources& resources);
 
-/// Sets a number. An automatic palette whose size it changes loses its colours, to be taken again.
+/// Sets a number, in place of a relative length too. An automatic palette whose size it changes loses its
+/// colours, to be taken again.
 void set_number(Stage& stage, const Param& param, double number);
 
 /// Where a new stage of that filter usually goes: after the last one that precedes it in the registry.

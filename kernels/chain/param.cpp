@@ -17,8 +17,18 @@ namespace {
       fmt::format("{} cannot be '{}'. It takes {}.", param.key, excerpt(text), accepted_values(param)));
 }
 
+double number_or_nan(std::string_view text) {
+  return parse_number<double>(text.substr(text.starts_with('+') ? 1 : 0)).value_or(NAN);
+}
+
+Relative parse_relative(const Param& param, std::string_view text) {
+  const double percent = number_or_nan(trim(text.substr(0, text.size() - 1)));
+  if (!(percent >= 0 && percent <= 100)) refuse(param, text);
+  return {percent + 0.0};
+}
+
 double parse_in_range(const Param& param, std::string_view text) {
-  const double number = parse_number<double>(text.substr(text.starts_with('+') ? 1 : 0)).value_or(NAN);
+  const double number = number_or_nan(text);
   const bool in_range = number >= param.low && number <= param.high;
   if (!in_range || (param.kind == Param::Kind::Integer && number != std::floor(number))) refuse(param, text);
   return number + 0.0;  // Turns -0 into 0.
@@ -46,6 +56,16 @@ NamedPalette parse_palette(std::string_view text, const Resources& resources) {
 
 }  // namespace
 
+double in_pixels(const Param& param, Relative length, int rows) {
+  double pixels = length.percent * rows / 100;
+  if (param.kind == Param::Kind::Integer && pixels > 0) pixels = std::max(1.0, std::round(pixels));
+  return std::clamp(pixels, param.low, param.high);
+}
+
+Relative relative_length(double pixels, int rows) {
+  return {std::min(100.0, number_or_nan(fmt::format("{:.4g}", 100 * pixels / rows)))};
+}
+
 Value parse_value(const Param& param, std::string_view text, const Resources& resources) {
   if (text.empty()) refuse(param, text);
   std::string word = lower_case(text);
@@ -59,12 +79,14 @@ Value parse_value(const Param& param, std::string_view text, const Resources& re
       if (!listed) refuse(param, text);
       return word;
     default:
+      if (param.is_length() && text.ends_with('%')) return parse_relative(param, text);
       return parse_in_range(param, text);
   }
 }
 
 std::string value_text(const Value& value) {
   if (const auto* number = std::get_if<double>(&value)) return fmt::format("{}", *number);
+  if (const auto* length = std::get_if<Relative>(&value)) return fmt::format("{}%", length->percent);
   if (const auto* picture = std::get_if<NamedPicture>(&value)) return picture->name;
   if (const auto* palette = std::get_if<NamedPalette>(&value)) {
     return palette->name.empty() ? join(palette->colors, "-", color_text) : palette->name;
@@ -73,6 +95,7 @@ std::string value_text(const Value& value) {
 }
 
 std::string accepted_values(const Param& param) {
+  const char* or_relative = param.is_length() ? ", or a percentage of the height" : "";
   switch (param.kind) {
     case Param::Kind::Colors:
       return "a built-in name, a file, colours joined by dashes, or auto";
@@ -81,9 +104,9 @@ std::string accepted_values(const Param& param) {
     case Param::Kind::Choice:
       return join(param.choices);
     case Param::Kind::Integer:
-      return fmt::format("a whole number from {} to {}", param.low, param.high);
+      return fmt::format("a whole number from {} to {}{}", param.low, param.high, or_relative);
     default:
-      return fmt::format("{} to {}", param.low, param.high);
+      return fmt::format("{} to {}{}", param.low, param.high, or_relative);
   }
 }
 

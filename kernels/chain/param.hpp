@@ -27,8 +27,15 @@ struct NamedPicture {
   bool operator==(const NamedPicture&) const = default;
 };
 
-/// A number, a choice, a palette or a picture.
-using Value = std::variant<double, std::string, NamedPalette, NamedPicture>;
+/// A length as a share of the height of the picture that the stage receives.
+struct Relative {
+  double percent = 0;
+
+  bool operator==(const Relative&) const = default;
+};
+
+/// A number, a choice, a palette, a picture or a relative length.
+using Value = std::variant<double, std::string, NamedPalette, NamedPicture, Relative>;
 
 class Registry;
 
@@ -48,7 +55,7 @@ struct Param {
   enum class Kind : std::uint8_t { Integer, Real, Choice, Colors, Picture };
   enum class Role : std::uint8_t {
     Plain,
-    Length,       ///< In pixels.
+    Length,       ///< In pixels, or Relative.
     Radius,       ///< A length: how far the filter looks, which is what its cost grows with.
     PaletteSize,  ///< How many colours the stage's automatic palette has.
   };
@@ -68,6 +75,25 @@ struct Param {
 
   [[nodiscard]] bool is_length() const { return role == Role::Length || role == Role::Radius; }
 };
+
+inline Param length_param(std::string_view key, std::string_view help, Param::Kind kind,
+                          std::string_view initial, double low, double high,
+                          bool (*relevant)(const Stage&) = nullptr) {
+  return {key, help, kind, initial, low, high, {}, relevant, Param::Role::Length};
+}
+
+inline Param radius_param(std::string_view key, std::string_view help, Param::Kind kind,
+                          std::string_view initial, double low, double high,
+                          bool (*relevant)(const Stage&) = nullptr) {
+  return {key, help, kind, initial, low, high, {}, relevant, Param::Role::Radius};
+}
+
+/// The length in a picture of that many rows: rounded if it is whole, within its range, and never nothing
+/// where something was asked for.
+double in_pixels(const Param& param, Relative length, int rows);
+
+/// The length that comes to `pixels` in a picture of that many rows, in four digits.
+Relative relative_length(double pixels, int rows);
 
 Value parse_value(const Param& param, std::string_view text, const Resources& resources);
 std::string value_text(const Value& value);

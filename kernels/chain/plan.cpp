@@ -58,7 +58,7 @@ class Planner {
   }
 
   void add_stage(const Chain& chain, int place) {
-    const Stage& stage = chain[place];
+    const Stage stage = in_pixels(chain[place], builder_.layout_of(layers_.color).size.height);
     cell_ = std::min(cell_ * cell_of(stage), kMaxSide);
     if (layers_.alpha && mixes(stage)) {
       add_weighted_stage(stage, place);

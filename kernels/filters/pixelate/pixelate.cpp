@@ -26,15 +26,7 @@ Filter pixelate_filter() {
           "Each cell's mean, rounded half up. Cells start at the top left, and those at the far edges may be "
           "partial. After the last stage each cell is repeated to the source's size, unless `--native` is "
           "given.",
-      .params = {{"cell",
-                  "The side of a cell, in pixels.",
-                  Param::Kind::Integer,
-                  "4",
-                  1,
-                  128,
-                  {},
-                  nullptr,
-                  Param::Role::Length}},
+      .params = {length_param("cell", "The side of a cell, in pixels.", Param::Kind::Integer, "4", 1, 128)},
       .variants = {{"direct", "One cell a thread.", HALOTONE_LAUNCHER(pixelate_launcher)}},
       .prepare_cpu = pixelate_on_cpu,
       .cell = cell_side,

@@ -29,15 +29,8 @@ Filter sharpen_filter() {
       .formula =
           "With b the result of `blur` at the same k, each channel is `v + (((v - b) * round(256 * amount) + "
           "128) >> 8)`, clamped.",
-      .params = {{"k",
-                  "The size of the detail, in pixels.",
-                  Param::Kind::Integer,
-                  "2",
-                  1,
-                  kMaxBlurRadius,
-                  {},
-                  nullptr,
-                  Param::Role::Radius},
+      .params = {radius_param("k", "The size of the detail, in pixels.", Param::Kind::Integer, "2", 1,
+                              kMaxBlurRadius),
                  {"amount", "How much of the detail is added again.", Param::Kind::Real, "1", 0, 8}},
       .variants = {{"direct", "The fastest blur, then one pixel a thread.",
                     HALOTONE_LAUNCHER(sharpen_launcher)}},
