@@ -42,6 +42,8 @@ struct Filter {
 
   std::string_view lesson;  ///< What comparing its variants shows, if they are there to teach.
 
+  std::string_view label;  ///< What the window calls it, in an artist's words. Empty for its name.
+
   std::shared_ptr<const void> owner;  ///< For a filter made at run time: what holds its text.
   int rank = 0;                       ///< Its place in the registry.
 

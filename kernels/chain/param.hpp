@@ -72,9 +72,15 @@ struct Param {
   bool (*relevant)(const struct Stage&) = nullptr;
 
   Role role = Role::Plain;
+  std::string_view label;  ///< What the window calls it, in an artist's words. Empty for its key.
 
   [[nodiscard]] bool is_length() const { return role == Role::Length || role == Role::Radius; }
 };
+
+inline Param labelled(std::string_view label, Param param) {
+  param.label = label;
+  return param;
+}
 
 inline Param length_param(std::string_view key, std::string_view help, Param::Kind kind,
                           std::string_view initial, double low, double high,
