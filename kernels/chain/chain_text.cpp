@@ -93,6 +93,19 @@ std::string parse_variant(const Filter& filter, std::string_view text) {
                                join(filter.variants, ", ", &Variant::name)));
 }
 
+/// A layer parameter's own choices would hide a stage of that name.
+std::string parse_stage_name(std::string_view text, const Registry& filters) {
+  std::string name = parse_name("name", text);
+  for (const Filter& filter : filters.filters()) {
+    for (const Param& param : filter.params) {
+      if (param.kind == Param::Kind::Layer && std::ranges::count(param.choices, name) > 0)
+        throw UsageError(fmt::format("name cannot be '{}', which {} has a meaning for. Choose another.", name,
+                                     filter.name));
+    }
+  }
+  return name;
+}
+
 Stage parse_stage(const std::string& name, Scanner& scanner, const Resources& resources) {
   if (parse_number<int>(split(name + " .", ": ").front())) {
     throw UsageError(fmt::format(
@@ -122,7 +135,9 @@ Chain parse_stages(Scanner& scanner, const Resources& resources) {
     if (name == kEmptyChain) continue;
     if (chain.size() == kMaxStages)
       throw UsageError(fmt::format("a chain holds at most {} stages.", kMaxStages));
-    chain.push_back(parse_stage(name, scanner, resources));
+    Stage stage = parse_stage(name, scanner, resources);
+    require_layers(chain, stage);
+    chain.push_back(std::move(stage));
   }
   return chain;
 }
@@ -140,6 +155,7 @@ std::string stage_text(const Stage& stage) {
     if (defines_stage || value != param.initial)
       text += fmt::format(":{}={}", param.key, quoted_if_needed(value));
   }
+  if (!stage.name.empty()) text += ":name=" + stage.name;
   if (!stage.enabled) text += ":enabled=off";
   if (!stage.variant.empty()) text += ":variant=" + stage.variant;
   if (!stage.block.automatic()) text += ":block=" + to_text(stage.block);
@@ -151,6 +167,8 @@ std::string stage_text(const Stage& stage) {
 void set_value(Stage& stage, std::string_view key, std::string_view text, const Resources& resources) {
   if (key == "enabled") {
     stage.enabled = parse_switch(text);
+  } else if (key == "name") {
+    stage.name = parse_stage_name(text, resources.filters());
   } else if (key == "variant") {
     stage.variant = parse_variant(*stage.filter, text);
   } else if (key == "block") {

@@ -16,7 +16,7 @@ namespace halotone {
 const Param& find_param(const Filter& filter, std::string_view key) {
   const auto found = std::ranges::find(filter.params, key, &Param::key);
   if (found != filter.params.end()) return *found;
-  throw UsageError(fmt::format("{} has no parameter '{}'. It takes {}, enabled, variant and block.",
+  throw UsageError(fmt::format("{} has no parameter '{}'. It takes {}, enabled, name, variant and block.",
                                filter.name, excerpt(key), join(filter.params, ", ", &Param::key)));
 }
 
@@ -41,8 +41,20 @@ const NamedPalette* Stage::palette() const {
 NamedPalette* Stage::palette() { return const_cast<NamedPalette*>(std::as_const(*this).palette()); }
 
 bool Stage::operator==(const Stage& other) const {
-  return std::tie(filter, values, enabled, variant, block) ==
-         std::tie(other.filter, other.values, other.enabled, other.variant, other.block);
+  return std::tie(filter, values, enabled, variant, block, name) ==
+         std::tie(other.filter, other.values, other.enabled, other.variant, other.block, other.name);
+}
+
+void require_layers(std::span<const Stage> earlier, const Stage& stage) {
+  for (const Param& param : stage.filter->params) {
+    if (param.kind != Param::Kind::Layer) continue;
+    const std::string& name = stage.choice(param.key);
+    if (std::ranges::count(param.choices, name) + std::ranges::count(earlier, name, &Stage::name) > 0)
+      continue;
+    throw UsageError(
+        fmt::format("{0}'s {1} is '{2}', but no stage before it has name={2}. Name one so, or use {3}.",
+                    stage.filter->name, param.key, name, join(param.choices)));
+  }
 }
 
 Stage make_stage(const Filter& filter, const Resources& resources) {

@@ -12,6 +12,9 @@
 
 namespace halotone {
 
+struct Layers;
+class Wiring;
+
 /// What a filter is and does. It has `pixel_ops`, `prepare_cpu`, or both where that depends on its values.
 struct Filter {
   std::string_view name;
@@ -31,8 +34,17 @@ struct Filter {
   /// never.
   bool (*mixes_pixels)(const Stage&) = nullptr;
 
-  /// A stage whose result, from the same picture, is this one's second input. Null for none.
-  Stage (*second_input)(const Stage&) = nullptr;
+  /// What it writes, given what it reads. Null for the same.
+  Layout (*output)(const Stage&, Layout input) = nullptr;
+
+  /// For a filter that takes several passes or several pictures: plans them, and returns the result.
+  Layers (*wire)(const Stage&, Wiring&) = nullptr;
+
+  /// Whether it asks where the person is. Null for never.
+  bool (*finds_person)(const Stage&) = nullptr;
+
+  /// Sets what fits the stage to any picture, beyond its lengths. Null for nothing.
+  void (*adapt)(Stage&) = nullptr;
 
   bool keeps_colors = false;   ///< It writes no colour that it was not given.
   bool removes_color = false;  ///< It writes only gray.
@@ -60,7 +72,8 @@ struct Stage {
   bool enabled = true;
   std::string variant;  ///< Empty for the fastest.
   Block block;
-  StageId id = 0;  ///< Stays with it when it is moved or set. It is no part of its text, nor of equality.
+  std::string name;  ///< By which later stages can take its result. May be empty.
+  StageId id = 0;    ///< Stays with it when it is moved or set. It is no part of its text, nor of equality.
 
   [[nodiscard]] const Value& operator[](std::string_view key) const;
   Value& operator[](std::string_view key);
@@ -83,6 +96,13 @@ struct Stage {
 
 using Chain = std::vector<Stage>;
 inline constexpr std::size_t kMaxStages = 32;
+
+/// The layer that is the chain's input.
+inline constexpr std::string_view kSourceLayer = "source";
+
+/// Throws unless each layer that `stage` takes is among its parameter's choices, or a stage of `earlier` has
+/// that name.
+void require_layers(std::span<const Stage> earlier, const Stage& stage);
 
 /// Throws, listing the keys that exist, for one that does not.
 const Param& find_param(const Filter& filter, std::string_view key);

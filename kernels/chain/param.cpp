@@ -66,6 +66,17 @@ Relative relative_length(double pixels, int rows) {
   return {std::min(100.0, number_or_nan(fmt::format("{:.4g}", 100 * pixels / rows)))};
 }
 
+std::string parse_name(std::string_view key, std::string_view text) {
+  constexpr std::size_t kLongest = 32;
+  std::string name = lower_case(text);
+  if (name.size() > kLongest ||
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") != std::string::npos) {
+    throw UsageError(fmt::format("{} cannot be '{}'. A name is up to {} of a to z, digits, - and _.", key,
+                                 excerpt(text), kLongest));
+  }
+  return name;
+}
+
 Value parse_value(const Param& param, std::string_view text, const Resources& resources) {
   if (text.empty()) refuse(param, text);
   std::string word = lower_case(text);
@@ -75,6 +86,8 @@ Value parse_value(const Param& param, std::string_view text, const Resources& re
       return parse_palette(text, resources);
     case Param::Kind::Picture:
       return listed ? NamedPicture{.name = word} : resources.picture(text);
+    case Param::Kind::Layer:
+      return parse_name(param.key, text);
     case Param::Kind::Choice:
       if (!listed) refuse(param, text);
       return word;
@@ -101,6 +114,8 @@ std::string accepted_values(const Param& param) {
       return "a built-in name, a file, colours joined by dashes, or auto";
     case Param::Kind::Picture:
       return join(param.choices) + " or an image file";
+    case Param::Kind::Layer:
+      return join(param.choices) + " or an earlier stage's name";
     case Param::Kind::Choice:
       return join(param.choices);
     case Param::Kind::Integer:

@@ -52,7 +52,14 @@ class Resources {
 
 /// One setting of a filter. Parsing, help, sliders, looks, docs and tests all read this declaration.
 struct Param {
-  enum class Kind : std::uint8_t { Integer, Real, Choice, Colors, Picture };
+  enum class Kind : std::uint8_t {
+    Integer,
+    Real,
+    Choice,
+    Colors,
+    Picture,
+    Layer,  ///< One of the choices, or an earlier stage's name.
+  };
   enum class Role : std::uint8_t {
     Plain,
     Length,       ///< In pixels, or Relative.
@@ -100,6 +107,9 @@ double in_pixels(const Param& param, Relative length, int rows);
 
 /// The length that comes to `pixels` in a picture of that many rows, in four digits.
 Relative relative_length(double pixels, int rows);
+
+/// A stage's name, in lower case. Throws for text that is no plain word.
+std::string parse_name(std::string_view key, std::string_view text);
 
 Value parse_value(const Param& param, std::string_view text, const Resources& resources);
 std::string value_text(const Value& value);

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 #include "kernels/base/error.hpp"
 #include "kernels/chain/plan_builder.hpp"
@@ -22,7 +24,8 @@ int cell_of(const Stage& stage) { return stage.filter->cell != nullptr ? stage.f
 
 /// Makes `last` do the work of `next` too, if one kernel can.
 bool merge(Pass& last, const Pass& next, const Chain& chain) {
-  if (!last.variant->fuses || !next.variant->fuses || (last.core && next.core) || !next.helpers.empty())
+  if (!last.variant->fuses || !next.variant->fuses || (last.core && next.core) || !next.helpers.empty() ||
+      next.reads != std::vector{last.writes})
     return false;
   const Pass& guest = next.core ? last : next;
   const auto wants_own_block = [&](int stage) { return !chain[stage].block.automatic(); };
@@ -46,41 +49,32 @@ bool merge(Pass& last, const Pass& next, const Chain& chain) {
   return true;
 }
 
-class Planner {
+class Planner final : public Wiring {
  public:
-  Planner(const FrameFormat& source, const PlanOptions& options, const std::optional<GpuLimits>& gpu,
-          const Plan* earlier)
-      : options_(options),
+  Planner(const Chain& chain, const FrameFormat& source, const PlanOptions& options,
+          const std::optional<GpuLimits>& gpu, const Plan* earlier)
+      : chain_(chain),
+        options_(options),
         gpu_(gpu),
         builder_(source, gpu, options.block),
-        layers_(plan_unpacking(builder_)) {
+        layers_(plan_unpacking(builder_)),
+        named_{{std::string(kSourceLayer), layers_}} {
     if (earlier != nullptr) reusable_ = earlier->tables;
   }
 
-  void add_stage(const Chain& chain, int place) {
-    const Stage stage = in_pixels(chain[place], builder_.layout_of(layers_.color).size.height);
-    cell_ = std::min(cell_ * cell_of(stage), kMaxSide);
-    if (layers_.alpha && mixes(stage)) {
-      add_weighted_stage(stage, place);
-      return;
+  Plan plan() && {
+    for (place_ = 0; place_ < std::ssize(chain_); ++place_) {
+      const Stage& stage = chain_[place_];
+      if (stage.enabled) add_stage(in_pixels(stage, layout_of(layers_.color).size.height));
+      if (!stage.name.empty()) named_[stage.name] = layers_;
     }
-    Pass pass = stage_pass(stage, layers_.color, options_.block);
-    pass.stages = {place};
-    if (stage.filter->second_input != nullptr) add_second_input(stage.filter->second_input(stage), pass);
-    layers_.color = pass.writes;
     std::vector<Pass>& passes = builder_.plan.passes;
-    if (!options_.fuse || passes.empty() || !merge(passes.back(), pass, chain))
-      passes.push_back(std::move(pass));
-  }
-
-  Plan finish() && {
-    std::vector<Pass>& passes = builder_.plan.passes;
-    enlarge();
+    enlarge_result();
     if (layers_.alpha) {
       passes.push_back(builder_.make_alpha_pass(AlphaStep::Attach, layers_.color, *layers_.alpha));
-    } else if (passes.empty()) {
+    } else if (passes.empty() || passes.back().writes != layers_.color) {
       passes.push_back(
-          builder_.make_pass("copy", task::Filters(), {layers_.color}, builder_.layout_of(layers_.color)));
+          builder_.make_pass("copy", task::Filters(), {layers_.color}, layout_of(layers_.color)));
     }
     if (gpu_)
       builder_.plan.pictures[passes.back().writes].layout.format = passes.back().output.format = Format::Bgra;
@@ -88,9 +82,80 @@ class Planner {
     return std::move(builder_.plan);
   }
 
+  [[nodiscard]] Layers picture() const override { return layers_; }
+  [[nodiscard]] Layers layer(std::string_view name) const override { return named_.at(std::string(name)); }
+  [[nodiscard]] Layout layout_of(PictureId id) const override { return builder_.layout_of(id); }
+  [[nodiscard]] const Chain& chain() const override { return chain_; }
+
+  PictureId run(const Stage& stage, std::vector<PictureId> reads) override {
+    // The user's block shape is for the stage itself, so what serves it runs in its best.
+    const bool own = stage.filter == chain_[place_].filter;
+    Pass pass = stage_pass(stage, std::move(reads), own ? options_.block : Block());
+    const PictureId result = pass.writes;
+    if (own && !std::exchange(listed_, true)) {
+      pass.stages = {place_};
+      pending_.push_back(std::move(pass));
+      list_pending();
+    } else {
+      pending_.push_back(std::move(pass));
+    }
+    return result;
+  }
+
+  PictureId run_once(const Stage& stage, std::vector<PictureId> reads) override {
+    std::vector<Pass>& passes = builder_.plan.passes;
+    const auto found = std::ranges::find_if(
+        passes, [&](const Pass& pass) { return pass.core == stage && pass.reads == reads; });
+    return found != passes.end() ? found->writes
+                                 : passes.emplace_back(stage_pass(stage, std::move(reads), {})).writes;
+  }
+
+  Layers filtered(const Stage& stage) override {
+    Layers result = layers_;
+    result.cell = std::min(result.cell * cell_of(stage), kMaxSide);
+    if (!layers_.alpha || stage.filter->mixes_pixels == nullptr || !stage.filter->mixes_pixels(stage)) {
+      result.color = run(stage, {layers_.color});
+      return result;
+    }
+    const PictureId alpha = *layers_.alpha;
+    const PictureId weighed = run(stage, {alpha_step(AlphaStep::Premultiply, layers_.color, alpha)});
+    const PictureId weights = run(stage, {alpha});
+    return {alpha_step(AlphaStep::Unpremultiply, weighed, weights), weights, result.cell};
+  }
+
+  PictureId alpha_step(AlphaStep step, PictureId color, PictureId alpha) override {
+    return pending_.emplace_back(builder_.make_alpha_pass(step, color, alpha)).writes;
+  }
+
+  Layers at_cell(Layers layers, int cell) override {
+    if (layers.cell == cell) return layers;
+    const Size size = builder_.plan.source.framed_size();
+    layers =
+        enlarged(layers, layers.cell / cell, {divide_up(size.width, cell), divide_up(size.height, cell)});
+    layers.cell = cell;
+    return layers;
+  }
+
  private:
-  static bool mixes(const Stage& stage) {
-    return stage.filter->mixes_pixels != nullptr && stage.filter->mixes_pixels(stage);
+  void add_stage(const Stage& stage) {
+    require_layers(std::span(chain_).first(place_), stage);
+    listed_ = false;
+    layers_ = stage.filter->wire != nullptr ? stage.filter->wire(stage, *this) : filtered(stage);
+    list_pending();
+    // A stage of one pass may join the pass before it, unless a later stage can ask for what that writes.
+    std::vector<Pass>& passes = builder_.plan.passes;
+    if (!options_.fuse || passes.size() < 2 || passes.back().stages != std::vector{place_}) return;
+    Pass& last = passes[passes.size() - 2];
+    const auto is_last = [&](const auto& entry) { return entry.second.color == last.writes; };
+    if (std::ranges::none_of(named_, is_last) && merge(last, passes.back(), chain_)) passes.pop_back();
+  }
+
+  /// The last pass that is waiting joins the plan, with the others as its helpers.
+  void list_pending() {
+    if (pending_.empty()) return;
+    Pass& pass = builder_.plan.passes.emplace_back(std::move(pending_.back()));
+    pending_.pop_back();
+    pass.helpers = std::exchange(pending_, {});
   }
 
   const StageTables& tables_for(const Stage& stage, Layout input) {
@@ -111,11 +176,11 @@ class Planner {
     return tables.back();
   }
 
-  Pass stage_pass(const Stage& stage, PictureId picture, Block shared_block) {
-    const Layout input = builder_.layout_of(picture);
+  Pass stage_pass(const Stage& stage, std::vector<PictureId> reads, Block shared_block) {
+    const Layout input = layout_of(reads.front());
     const StageTables& tables = tables_for(stage, input);
     const std::optional<PixelOps>& ops = tables.ops;
-    Pass pass{.name = std::string(stage.filter->name), .reads = {picture}, .input = input};
+    Pass pass{.name = std::string(stage.filter->name), .reads = std::move(reads), .input = input};
     if (gpu_) {
       const Block asked = stage.block_or(shared_block);
       pass.variant = &choose_variant({&stage, input, asked, *gpu_});
@@ -134,64 +199,46 @@ class Planner {
     pass.output = {{divide_up(input.size.width, cell), divide_up(input.size.height, cell)},
                    ops ? format_after(*ops, input.format) : input.format};
     if (stage.palette() != nullptr) pass.output.format = Format::Bgr;
+    if (stage.filter->output != nullptr) pass.output = stage.filter->output(stage, input);
     pass.writes = builder_.add_picture(pass.output);
     return pass;
   }
 
-  /// The stage on colour times alpha, and on alpha. The last pass divides the first result by the second.
-  std::vector<Pass> weighted_passes(const Stage& stage, Block block) {
-    std::vector<Pass> passes{builder_.make_alpha_pass(AlphaStep::Premultiply, layers_.color, *layers_.alpha)};
-    passes.push_back(stage_pass(stage, passes[0].writes, block));
-    passes.push_back(stage_pass(stage, *layers_.alpha, block));
-    passes.push_back(builder_.make_alpha_pass(AlphaStep::Unpremultiply, passes[1].writes, passes[2].writes));
-    return passes;
+  Layers enlarged(Layers layers, int times, Size size) {
+    const auto one = [&](PictureId id) {
+      return pending_
+          .emplace_back(
+              builder_.make_pass("enlarge", task::Enlarge{times}, {id}, {size, layout_of(id).format}))
+          .writes;
+    };
+    if (layers.alpha) layers.alpha = one(*layers.alpha);
+    layers.color = one(layers.color);
+    return layers;
   }
 
-  void add_weighted_stage(const Stage& stage, int place) {
-    std::vector<Pass> passes = weighted_passes(stage, options_.block);
-    layers_ = {passes[3].writes, passes[2].writes};
-    passes[1].stages = {place};
-    for (const std::size_t listed : {1, 3}) {
-      passes[listed].helpers.push_back(std::move(passes[listed - 1]));
-      builder_.plan.passes.push_back(std::move(passes[listed]));
-    }
-  }
-
-  /// The user's block shape is for the stage itself, so this runs in its best.
-  void add_second_input(const Stage& stage, Pass& pass) {
-    pass.helpers = layers_.alpha && mixes(stage) ? weighted_passes(stage, {})
-                                                 : std::vector{stage_pass(stage, layers_.color, {})};
-    pass.reads.push_back(pass.helpers.back().writes);
-  }
-
-  void enlarge() {
-    const int times = (options_.native ? 1 : cell_) * options_.scale;
+  void enlarge_result() {
+    const int times = (options_.native ? 1 : layers_.cell) * options_.scale;
     if (times == 1) return;
-    const Size base =
-        options_.native ? builder_.layout_of(layers_.color).size : builder_.plan.source.framed_size();
+    const Size base = options_.native ? layout_of(layers_.color).size : builder_.plan.source.framed_size();
     if (std::max(base.width, base.height) > kMaxSide / options_.scale) {
       throw UsageError(fmt::format(
           "{}x{} pixels, {} times as large, would pass the limit of {} a side. Use a smaller scale or size.",
           base.width, base.height, options_.scale, kMaxSide));
     }
-    const auto enlarged = [&](PictureId& picture) {
-      Pass pass = builder_.make_pass(
-          "enlarge", task::Enlarge{times}, {picture},
-          {{base.width * options_.scale, base.height * options_.scale}, builder_.layout_of(picture).format});
-      picture = pass.writes;
-      return pass;
-    };
-    Pass pass = enlarged(layers_.color);
-    if (layers_.alpha) pass.helpers.push_back(enlarged(*layers_.alpha));
-    builder_.plan.passes.push_back(std::move(pass));
+    layers_ = enlarged(layers_, times, {base.width * options_.scale, base.height * options_.scale});
+    list_pending();
   }
 
+  const Chain& chain_;
   PlanOptions options_;
   std::optional<GpuLimits> gpu_;
   PlanBuilder builder_;
   Layers layers_;
+  std::map<std::string, Layers> named_;
   std::vector<StageTables> reusable_;
-  int cell_ = 1;
+  int place_ = 0;              // Of the stage that is being planned.
+  bool listed_ = false;        // Whether its own pass is in the plan.
+  std::vector<Pass> pending_;  // Its passes that are not.
 };
 
 }  // namespace
@@ -204,11 +251,7 @@ Plan make_plan(const Chain& chain, const FrameFormat& source, const PlanOptions&
                const std::optional<GpuLimits>& gpu, const Plan* earlier) {
   require_possible(options.block);
   if (options.scale < 1) throw std::logic_error("a scale below 1");
-  Planner planner(source, options, gpu, earlier);
-  for (int place = 0; place < std::ssize(chain); ++place) {
-    if (chain[place].enabled) planner.add_stage(chain, place);
-  }
-  return std::move(planner).finish();
+  return Planner(chain, source, options, gpu, earlier).plan();
 }
 
 }  // namespace halotone

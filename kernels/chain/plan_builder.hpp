@@ -1,14 +1,8 @@
 #pragma once
 
-#include "kernels/chain/plan.hpp"
+#include "kernels/chain/wiring.hpp"
 
 namespace halotone {
-
-/// A picture on its way through the plan: its colour, and beside it any alpha.
-struct Layers {
-  PictureId color = 0;
-  std::optional<PictureId> alpha;
-};
 
 /// Names pictures and connects passes, for the planner.
 class PlanBuilder {

@@ -29,7 +29,9 @@ Stage arbitrary_stage() {
     const double number = param.low + (param.high - param.low) * *rc::gen::inRange(0, 1001) / 1000;
     std::string text = fmt::format(
         "{}", param.kind == Param::Kind::Integer ? std::floor(number) : std::min(number, param.high));
-    if (param.kind == Param::Kind::Choice) text = *rc::gen::elementOf(param.choices);
+    if (param.is_length() && *rc::gen::arbitrary<bool>())
+      text = fmt::format("{}%", *rc::gen::inRange(0, 801) / 8.0);
+    if (!param.choices.empty()) text = *rc::gen::elementOf(param.choices);
     if (param.kind == Param::Kind::Colors || param.kind == Param::Kind::Picture) {
       text = "/" + *rc::gen::container<std::string>(rc::gen::elementOf(std::string("a \",:=#\n\\%")));
     }

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 
+#include "kernels/chain/registry.hpp"
 #include "kernels/filters/blur/blur.hpp"
 #include "kernels/filters/quantize/quantize.hpp"
 #include "kernels/palette/ordered_dither.hpp"
@@ -148,7 +149,9 @@ Image after_stage(const Stage& stage, ConstImageView in) {
     return extreme(first.view(), stage.integer("radius"), op == "close");
   }
   const Image blurred =
-      name == "sharpen" ? gaussian(in, blur_weights(stage.filter->second_input(stage))) : Image();
+      name == "sharpen"
+          ? gaussian(in, blur_weights({.filter = &registry().find("blur"), .values = {stage["k"], 0.0}}))
+          : Image();
   return drawn(in.size(), [&](int x, int y) {
     const Rgb pixel = rgb_at(in, x, y);
     if (name == "tone") return toned(stage, pixel);
@@ -171,7 +174,8 @@ Image after_stage(const Stage& stage, ConstImageView in) {
 Image by_the_formulas(const Chain& chain, ConstImageView picture) {
   Image result = converted(picture, Format::Bgr);
   int cell = 1;
-  for (const Stage& stage : chain) {
+  for (const Stage& written : chain) {
+    const Stage stage = in_pixels(written, result.layout().size.height);
     result = after_stage(stage, result.view());
     if (stage.filter->cell != nullptr) cell *= stage.filter->cell(stage);
   }

@@ -1,6 +1,7 @@
 #include "kernels/filters/sharpen/sharpen.hpp"
 
 #include "kernels/chain/registry.hpp"
+#include "kernels/chain/wiring.hpp"
 #include "kernels/filters/blur/blur.hpp"
 #include "kernels/image/mat.hpp"
 
@@ -15,9 +16,11 @@ PassFunction sharpen_on_cpu(const Stage& stage) {
   };
 }
 
-/// The blur whose result is subtracted.
-Stage unsharp_blur(const Stage& stage) {
-  return {.filter = &registry().find("blur"), .values = {stage["k"], 0.0}, .id = stage.id};
+Layers wire_sharpen(const Stage& stage, Wiring& wiring) {
+  const Stage blur{.filter = &registry().find("blur"), .values = {stage["k"], 0.0}, .id = stage.id};
+  Layers result = wiring.picture();
+  result.color = wiring.run(stage, {result.color, wiring.filtered(blur).color});
+  return result;
 }
 
 }  // namespace
@@ -35,7 +38,7 @@ Filter sharpen_filter() {
       .variants = {{"direct", "The fastest blur, then one pixel a thread.",
                     HALOTONE_LAUNCHER(sharpen_launcher)}},
       .prepare_cpu = sharpen_on_cpu,
-      .second_input = unsharp_blur};
+      .wire = wire_sharpen};
 }
 
 }  // namespace halotone

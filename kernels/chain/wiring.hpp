@@ -1,0 +1,47 @@
+#pragma once
+
+#include "kernels/chain/plan.hpp"
+
+namespace halotone {
+
+/// A picture on its way through the plan: its colour, and beside it any alpha.
+struct Layers {
+  PictureId color = 0;
+  std::optional<PictureId> alpha;
+  int cell = 1;  ///< How many pixels of the source, a side, one of its pixels stands for.
+};
+
+/// What a filter plans itself with, if it is more than one pass over the picture before it. Passes run in the
+/// order in which they are asked for, and are timed with the stage.
+class Wiring {
+ public:
+  virtual ~Wiring() = default;
+
+  /// What the stage is given.
+  [[nodiscard]] virtual Layers picture() const = 0;
+
+  /// The source, or the result of the last stage so far with that name.
+  [[nodiscard]] virtual Layers layer(std::string_view name) const = 0;
+
+  [[nodiscard]] virtual Layout layout_of(PictureId picture) const = 0;
+  [[nodiscard]] virtual const Chain& chain() const = 0;
+
+  /// One pass of a stage's own kernel, on up to three pictures. Its filter need not be in a registry. A stage
+  /// that is made for the purpose takes the id of the one that it serves, and so keeps its tables and its
+  /// past.
+  virtual PictureId run(const Stage& stage, std::vector<PictureId> reads) = 0;
+
+  /// The same for work that stages share: it runs once however often it is asked for, and is timed by itself.
+  /// It reads only the source and other such work.
+  virtual PictureId run_once(const Stage& stage, std::vector<PictureId> reads) = 0;
+
+  /// `run` on the picture that the stage is given, weighed by alpha where the filter mixes pixels.
+  virtual Layers filtered(const Stage& stage) = 0;
+
+  virtual PictureId alpha_step(AlphaStep step, PictureId color, PictureId alpha) = 0;
+
+  /// The same picture with its pixels repeated, to a cell that divides its own.
+  virtual Layers at_cell(Layers layers, int cell) = 0;
+};
+
+}  // namespace halotone
