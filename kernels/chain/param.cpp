@@ -86,6 +86,9 @@ Value parse_value(const Param& param, std::string_view text, const Resources& re
       return parse_palette(text, resources);
     case Param::Kind::Picture:
       return listed ? NamedPicture{.name = word} : resources.picture(text);
+    case Param::Kind::Backdrop:
+      if (const auto color = parse_color(text)) return NamedPicture{.name = color_text(*color)};
+      return listed ? NamedPicture{.name = word} : resources.backdrop(text);
     case Param::Kind::Layer:
       return parse_name(param.key, text);
     case Param::Kind::Choice:
@@ -114,6 +117,8 @@ std::string accepted_values(const Param& param) {
       return "a built-in name, a file, colours joined by dashes, or auto";
     case Param::Kind::Picture:
       return join(param.choices) + " or an image file";
+    case Param::Kind::Backdrop:
+      return join(param.choices) + ", a colour as RRGGBB, an image file or a clip";
     case Param::Kind::Layer:
       return join(param.choices) + " or an earlier stage's name";
     case Param::Kind::Choice:

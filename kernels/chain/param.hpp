@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -20,9 +21,23 @@ struct NamedPalette {
   bool operator==(const NamedPalette&) const = default;
 };
 
+/// Moving pictures, which start again when they end.
+class PictureClip {
+ public:
+  /// Gives the picture for a time in seconds: the same Image for as long as it shows. It belongs to one
+  /// thread.
+  using Player = std::function<std::shared_ptr<const Image>(double)>;
+
+  virtual ~PictureClip() = default;
+
+  /// Its pictures are Bgr, cropped about their middle and scaled to `size`.
+  [[nodiscard]] virtual Player play(Size size) const = 0;
+};
+
 struct NamedPicture {
-  std::string name;                    ///< One of the parameter's choices, or an absolute path.
-  std::shared_ptr<const Image> image;  ///< Set for a path.
+  std::string name;                    ///< One of the parameter's choices, a colour, or an absolute path.
+  std::shared_ptr<const Image> image;  ///< Set for a still's path.
+  std::shared_ptr<const PictureClip> clip;  ///< Set for a clip's.
 
   bool operator==(const NamedPicture&) const = default;
 };
@@ -48,6 +63,9 @@ class Resources {
   [[nodiscard]] virtual const Registry& filters() const;
   [[nodiscard]] virtual NamedPalette palette(std::string_view name) const = 0;
   [[nodiscard]] virtual NamedPicture picture(std::string_view path) const = 0;
+
+  /// A picture or a clip.
+  [[nodiscard]] virtual NamedPicture backdrop(std::string_view path) const { return picture(path); }
 };
 
 /// One setting of a filter. Parsing, help, sliders, looks, docs and tests all read this declaration.
@@ -58,7 +76,8 @@ struct Param {
     Choice,
     Colors,
     Picture,
-    Layer,  ///< One of the choices, or an earlier stage's name.
+    Backdrop,  ///< One of the choices, a colour, a picture or a clip.
+    Layer,     ///< One of the choices, or an earlier stage's name.
   };
   enum class Role : std::uint8_t {
     Plain,
