@@ -125,7 +125,7 @@ Chain without_tuning(Chain chain) {
 
 const Stage* last_coloring_stage(const Chain& chain) {
   const auto found = std::find_if(chain.rbegin(), chain.rend(), [](const Stage& stage) {
-    return stage.enabled && !stage.filter->keeps_colors;
+    return stage.enabled && (stage.filter->keeps_colors == nullptr || !stage.filter->keeps_colors(stage));
   });
   return found == chain.rend() ? nullptr : &*found;
 }

@@ -46,7 +46,9 @@ struct Filter {
   /// Sets what fits the stage to any picture, beyond its lengths. Null for nothing.
   void (*adapt)(Stage&) = nullptr;
 
-  bool keeps_colors = false;   ///< It writes no colour that it was not given.
+  /// Whether it writes no colour that it was not given. Null for never.
+  bool (*keeps_colors)(const Stage&) = nullptr;
+
   bool removes_color = false;  ///< It writes only gray.
 
   /// For a filter with a palette: whether hue has a say in which colour a pixel gets. Null for never.

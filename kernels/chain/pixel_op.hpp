@@ -46,6 +46,12 @@ struct Hold {
   std::shared_ptr<const void> identity = new_identity();  ///< Names the pictures that it remembers.
 };
 
+/// The same, but follows by degrees, as kernels/filters/steady/steady.hpp defines it.
+struct Ease {
+  int tolerance;  ///< Above zero.
+  std::shared_ptr<const void> identity = new_identity();
+};
+
 /// Replaces a pixel with a palette colour, with or without an ordered dither.
 struct Match {
   std::shared_ptr<const Matcher> matcher;
@@ -53,7 +59,8 @@ struct Match {
 
 }  // namespace op
 
-using PixelOp = std::variant<op::Luma, op::Curve, op::Ramp, op::Saturate, op::Mask, op::Hold, op::Match>;
+using PixelOp =
+    std::variant<op::Luma, op::Curve, op::Ramp, op::Saturate, op::Mask, op::Hold, op::Ease, op::Match>;
 using PixelOps = std::vector<PixelOp>;
 
 /// The most operations on either side of a fused kernel. They travel in its parameters.

@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "kernels/backends/cpu/vectors.hpp"
+#include "kernels/filters/steady/steady.hpp"
 #include "kernels/image/mat.hpp"
 #include "kernels/palette/memo_search.hpp"
 #include "kernels/palette/ordered_dither.hpp"
@@ -31,6 +33,13 @@ void map_pixels(ConstImageView in, ImageView out, const Function& color_for) {
   } else {
     map_pixels_as<Format::Gray, Format::Gray>(in, out, color_for);
   }
+}
+
+/// `pixels` are Bgra, and become what is remembered.
+HALOTONE_WIDE_VECTORS void ease_row(Eased* __restrict pixels, const Eased* __restrict last, int count,
+                                    int tolerance) {
+  const int slope = ease_slope(tolerance);
+  for (int x = 0; x < count; ++x) pixels[x] = eased(pixels[x] & kWhite, last[x], tolerance, slope);
 }
 
 struct Preparer {
@@ -84,6 +93,22 @@ struct Preparer {
       }
       (*kept)[now.read ^ 1].reshape(in.layout());
       convert(out, (*kept)[now.read ^ 1].view());
+    };
+  }
+
+  PassFunction operator()(const op::Ease& ease) const {
+    return [ease, kept = &cache.get(ease.identity, [] { return std::array<Image, 2>(); })](
+               const PassInputs& in, ImageView out) {
+      for (Image& image : *kept) image.reshape({out.size(), Format::Bgra});
+      const ImageView last = (*kept)[in.history.read].view();
+      const ImageView next = (*kept)[in.history.read ^ 1].view();
+      if (!in.history.valid) as_mat(last) = 0;
+      convert(in.first, next);
+      for_each_row(out.height, [&](int y) {
+        ease_row(reinterpret_cast<Eased*>(next.row(y)), reinterpret_cast<const Eased*>(last.row(y)),
+                 out.width, ease.tolerance);
+      });
+      convert(next, out);
     };
   }
 

@@ -44,6 +44,15 @@ struct Compiler {
     return step;
   }
 
+  Instruction operator()(const op::Ease& ease) const {
+    const Layout layout{input.size, Format::Bgra};
+    Instruction step{Code::Ease, ease.tolerance, layout.pitch()};
+    step.held[0] =
+        workspace.keep(ease.identity, [&] { return workspace.allocate<std::uint8_t>(2 * layout.bytes()); });
+    step.held[1] = step.held[0] + layout.bytes();
+    return step;
+  }
+
   Instruction operator()(const op::Match& match) const {
     return workspace.keep(match.matcher, [&] {
       const DeviceMatcher matcher = upload_matcher(*match.matcher, workspace);

@@ -4,6 +4,7 @@
 // registers. Every thread takes the same branch, so the walk costs a few instructions a step.
 
 #include "kernels/device/quad.cuh"
+#include "kernels/filters/steady/steady.hpp"
 #include "kernels/palette/ordered_dither.hpp"
 #include "kernels/palette/palette_index.cuh"
 
@@ -19,6 +20,7 @@ struct Instruction {
     Mask,
     GrayMask,
     Hold,
+    Ease,
     Nearest,
     Dither
   };
@@ -101,6 +103,20 @@ __device__ inline void apply_hold(const Instruction& step, const History& histor
 }
 
 /// The pixels rotate through one register, so that the long body is compiled once rather than four times.
+__device__ inline void apply_ease(const Instruction& step, const History& history, Quad& quad, int x, int y) {
+  const std::size_t offset = static_cast<std::size_t>(y) * step.pitch + x * sizeof(Eased);
+  uint4 kept = history.valid ? *reinterpret_cast<const uint4*>(step.held[history.read] + offset) : uint4{};
+  const int slope = ease_slope(step.number);
+#pragma unroll 1
+  for (int i = 0; i < 4; ++i) {
+    const Eased next = eased(quad.pixel[0], kept.x, step.number, slope);
+    kept = make_uint4(kept.y, kept.z, kept.w, next);
+    quad = {{quad.pixel[1], quad.pixel[2], quad.pixel[3], next & kWhite}};
+  }
+  *reinterpret_cast<uint4*>(step.held[history.read ^ 1] + offset) = kept;
+}
+
+/// These rotate too.
 __device__ inline void apply_dither(const Instruction& step, Quad& quad, int x, int y) {
   const auto& tables = *static_cast<const MatchTables*>(step.table);
 #pragma unroll 1
@@ -155,6 +171,9 @@ __device__ void run_program(const Program& program, Quad (&quads)[kQuads], int x
         break;
       case Code::Hold:
         each_quad([&](Quad& quad, int y) { apply_hold(step, program.history, quad, x, y); });
+        break;
+      case Code::Ease:
+        each_quad([&](Quad& quad, int y) { apply_ease(step, program.history, quad, x, y); });
         break;
       case Code::Dither:
         each_quad([&](Quad& quad, int y) { apply_dither(step, quad, x, y); });
