@@ -26,6 +26,9 @@ struct Curve {
   std::array<std::uint8_t, kLevels> levels;
 };
 
+/// A Curve that is made afresh for each frame. It is the pass's second input, a row of 256 grays.
+struct LiveCurve {};
+
 /// Gray to colour.
 struct Ramp {
   std::array<Color, kLevels> colors;
@@ -59,8 +62,8 @@ struct Match {
 
 }  // namespace op
 
-using PixelOp =
-    std::variant<op::Luma, op::Curve, op::Ramp, op::Saturate, op::Mask, op::Hold, op::Ease, op::Match>;
+using PixelOp = std::variant<op::Luma, op::Curve, op::LiveCurve, op::Ramp, op::Saturate, op::Mask, op::Hold,
+                             op::Ease, op::Match>;
 using PixelOps = std::vector<PixelOp>;
 
 /// The most operations on either side of a fused kernel. They travel in its parameters.

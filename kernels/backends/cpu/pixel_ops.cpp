@@ -51,6 +51,12 @@ struct Preparer {
     return [curve](ConstImageView in, ImageView out) { cv::LUT(as_mat(in), curve.levels, as_mat(out)); };
   }
 
+  PassFunction operator()(const op::LiveCurve& /*curve*/) const {
+    return [](const PassInputs& in, ImageView out) {
+      cv::LUT(as_mat(in.first), as_mat(in.second), as_mat(out));
+    };
+  }
+
   PassFunction operator()(const op::Ramp& ramp) const {
     return [ramp](ConstImageView in, ImageView out) {
       map_pixels(in, out, [colors = ramp.colors.data()](Color gray, int, int) { return colors[gray & 255]; });

@@ -19,6 +19,10 @@ struct Compiler {
                       workspace.upload(&curve.levels));
   }
 
+  Instruction operator()(const op::LiveCurve& /*curve*/) const {
+    return {input.format == Format::Gray ? Code::GrayCurve : Code::Curve};
+  }
+
   Instruction operator()(const op::Ramp& ramp) const {
     return with_table(Code::Ramp, workspace.upload(&ramp.colors));
   }
@@ -91,6 +95,7 @@ __global__ void HALOTONE_ANY_BLOCK pixel_kernel(ConstImageView in, ImageView out
 Program compile_program(const PixelOps& ops, Layout input, Workspace& workspace) {
   Program program{};
   for (const PixelOp& op : ops) {
+    if (std::holds_alternative<op::LiveCurve>(op)) program.live_curve = program.length;
     program.steps[program.length++] = std::visit(Compiler{input, workspace}, op);
     input.format = format_after(op, input.format);
   }

@@ -41,11 +41,15 @@ struct Instruction {
 
 struct Program {
   int length;
+  int live_curve = -1;  ///< The step whose table is the second input, if any.
   History history;
   Instruction steps[kMaxPixelOps];
 
   /// Sets what differs from launch to launch.
-  void bind(const PassInputs& inputs) { history = inputs.history; }
+  void bind(const PassInputs& inputs) {
+    history = inputs.history;
+    if (live_curve >= 0) steps[live_curve].table = inputs.second.data;
+  }
 };
 
 /// Uploads the operations' tables and builds their indices. `input` is what the first of them receives.
