@@ -12,6 +12,9 @@ class FileResources final : public Resources {
 
   [[nodiscard]] NamedPalette palette(std::string_view name) const override;
   [[nodiscard]] NamedPicture picture(std::string_view path) const override;
+  [[nodiscard]] std::string kernel_path(std::string_view path) const override {
+    return std::filesystem::absolute(folder_ / path).lexically_normal().string();
+  }
 
  private:
   Path folder_;

@@ -7,6 +7,7 @@
 
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
+#include "kernels/chain/kernel_file.hpp"
 #include "kernels/chain/registry.hpp"
 
 namespace halotone {
@@ -111,19 +112,23 @@ Stage parse_stage(const std::string& name, Scanner& scanner, const Resources& re
     throw UsageError(fmt::format(
         "'{}' is not a filter. A comma starts a new stage, so write decimals with a point.", excerpt(name)));
   }
-  Stage stage = make_stage(resources.filters().find(name), resources);
+  Stage stage =
+      make_stage(name == kCustomFilter ? unloaded_effect() : resources.filters().find(name), resources);
   std::set<std::string> seen;
   while (scanner.take(':')) {
     const std::string key = scanner.word();
     if (!scanner.take('=')) {
+      const Param example =
+          is_effect(stage) ? Param{.key = "file", .initial = "mine.cu"} : stage.filter->params.front();
       throw UsageError(fmt::format("'{}' in {} has no value. Write key=value, as in {}:{}={}.", excerpt(key),
-                                   name, name, stage.filter->params.front().key,
-                                   stage.filter->params.front().initial));
+                                   name, name, example.key, example.initial));
     }
     set_value(stage, key, scanner.value(), resources);
     if (!seen.insert(key).second) throw UsageError(fmt::format("{} sets {} twice. Keep one.", name, key));
   }
   if (scanner.take('=')) throw UsageError(fmt::format("{0} is followed by '='. Write {0}:key=value.", name));
+  if (is_effect(stage) && stage.kernel.path.empty())
+    throw UsageError("custom needs a file, as in custom:file=mine.cu. 'halotone kernel new' writes one.");
   return stage;
 }
 
@@ -149,6 +154,9 @@ std::string quoted_if_needed(const std::string& value) {
 
 std::string stage_text(const Stage& stage) {
   std::string text(stage.filter->name);
+  if (is_effect(stage)) text += ":file=" + quoted_if_needed(stage.kernel.path);
+  for (const auto& [key, value] : stage.kernel.settings)
+    text += fmt::format(":{}={}", key, quoted_if_needed(value));
   for (const Param& param : stage.filter->params) {
     const std::string value = value_text(stage[param.key]);
     const bool defines_stage = &param == &stage.filter->params.front() && param.kind != Param::Kind::Real;
@@ -157,7 +165,9 @@ std::string stage_text(const Stage& stage) {
   }
   if (!stage.name.empty()) text += ":name=" + stage.name;
   if (!stage.enabled) text += ":enabled=off";
-  if (!stage.variant.empty()) text += ":variant=" + stage.variant;
+  if (!stage.variant.empty() && !is_effect(stage))
+    text +=
+        ":variant=" + (is_kernel_file(stage.variant) ? quoted_if_needed(stage.kernel.path) : stage.variant);
   if (!stage.block.automatic()) text += ":block=" + to_text(stage.block);
   return text;
 }
@@ -169,10 +179,17 @@ void set_value(Stage& stage, std::string_view key, std::string_view text, const 
     stage.enabled = parse_switch(text);
   } else if (key == "name") {
     stage.name = parse_stage_name(text, resources.filters());
+  } else if (is_effect(stage) ? key == "file" : key == "variant" && is_kernel_file(text)) {
+    if (!is_kernel_file(text))
+      throw UsageError(fmt::format("file cannot be '{}'. It takes a .cu file.", excerpt(text)));
+    name_kernel_file(stage, resources.kernel_path(text));
   } else if (key == "variant") {
+    if (is_effect(stage)) throw UsageError("custom has no variants. Its file is its kernel.");
     stage.variant = parse_variant(*stage.filter, text);
   } else if (key == "block") {
     stage.block = parse_block(text);
+  } else if (is_effect(stage) && !stage.kernel.loaded) {
+    stage.kernel.settings.emplace_back(key, text);
   } else {
     stage[key] = parse_value(find_param(*stage.filter, key), text, resources);
   }

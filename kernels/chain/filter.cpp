@@ -41,8 +41,9 @@ const NamedPalette* Stage::palette() const {
 NamedPalette* Stage::palette() { return const_cast<NamedPalette*>(std::as_const(*this).palette()); }
 
 bool Stage::operator==(const Stage& other) const {
-  return std::tie(filter, values, enabled, variant, block, name) ==
-         std::tie(other.filter, other.values, other.enabled, other.variant, other.block, other.name);
+  return std::tie(filter, values, enabled, variant, block, name, kernel) ==
+         std::tie(other.filter, other.values, other.enabled, other.variant, other.block, other.name,
+                  other.kernel);
 }
 
 void require_layers(std::span<const Stage> earlier, const Stage& stage) {

@@ -13,6 +13,7 @@
 namespace halotone {
 
 struct Layers;
+class UserKernel;
 class Wiring;
 
 /// What a filter is and does. It has `pixel_ops`, `prepare_cpu`, or both where that depends on its values.
@@ -67,6 +68,19 @@ struct Filter {
 
 using StageId = std::uint64_t;
 
+/// A file of the user's CUDA, which is a stage's effect or one more variant of it.
+struct KernelFile {
+  std::string path;  ///< Absolute. Empty for none.
+
+  /// An effect's keys and values as they were written, until the file is loaded and says what they mean.
+  std::vector<std::pair<std::string, std::string>> settings;
+
+  std::shared_ptr<const UserKernel> loaded;  ///< Null until it may run, and can. It owns the stage's filter.
+
+  [[nodiscard]] std::string name() const { return path.substr(path.rfind('/') + 1); }
+  bool operator==(const KernelFile&) const = default;
+};
+
 /// A filter with its settings.
 struct Stage {
   const Filter* filter = nullptr;
@@ -75,7 +89,8 @@ struct Stage {
   std::string variant;  ///< Empty for the fastest.
   Block block;
   std::string name;  ///< By which later stages can take its result. May be empty.
-  StageId id = 0;    ///< Stays with it when it is moved or set. It is no part of its text, nor of equality.
+  KernelFile kernel;
+  StageId id = 0;  ///< Stays with it when it is moved or set. It is no part of its text, nor of equality.
 
   [[nodiscard]] const Value& operator[](std::string_view key) const;
   Value& operator[](std::string_view key);

@@ -66,6 +66,9 @@ class Resources {
 
   /// A picture or a clip.
   [[nodiscard]] virtual NamedPicture backdrop(std::string_view path) const { return picture(path); }
+
+  /// A kernel file's absolute path. It need not exist.
+  [[nodiscard]] virtual std::string kernel_path(std::string_view path) const { return std::string(path); }
 };
 
 /// One setting of a filter. Parsing, help, sliders, looks, docs and tests all read this declaration.

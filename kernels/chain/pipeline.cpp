@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernels/base/hang_guard.hpp"
+#include "kernels/chain/kernel_file.hpp"
 #include "kernels/image/yuv.hpp"
 
 namespace halotone {
@@ -25,9 +27,19 @@ Layout Pipeline::target_layout(Format format) const {
   return format == Format::Yuv420 ? yuv420_layout(output_size()) : Layout{output_size(), format};
 }
 
-Timings Pipeline::run(const Frame& frame, const Targets& targets, Step step) {
+void Pipeline::submit(const Frame& frame, const Targets& targets, Step step) {
+  const HangGuard guard(runs_kernel(chain_));
   backend_->submit(frame, targets, step);
+}
+
+Timings Pipeline::collect() {
+  const HangGuard guard(runs_kernel(chain_));
   return backend_->collect();
+}
+
+Timings Pipeline::run(const Frame& frame, const Targets& targets, Step step) {
+  submit(frame, targets, step);
+  return collect();
 }
 
 }  // namespace halotone

@@ -25,10 +25,8 @@ class Pipeline {
   Backend& backend() { return *backend_; }
 
   /// As a Backend's, for frames in flight together.
-  void submit(const Frame& frame, const Targets& targets, Step step) {
-    backend_->submit(frame, targets, step);
-  }
-  Timings collect() { return backend_->collect(); }
+  void submit(const Frame& frame, const Targets& targets, Step step);
+  Timings collect();
 
   /// Runs one frame to its end.
   Timings run(const Frame& frame, const Targets& targets, Step step = Step::Next);

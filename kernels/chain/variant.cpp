@@ -4,7 +4,7 @@
 
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
-#include "kernels/chain/filter.hpp"
+#include "kernels/chain/kernel_file.hpp"
 #include "kernels/image/notation.hpp"
 
 namespace halotone {
@@ -84,8 +84,11 @@ VariantChoice try_choose_variant(const Launch& launch) {
   const Stage& stage = *launch.stage;
   VariantChoice picked;
   const std::vector<Variant>& variants = stage.filter->variants;
+  // A rival runs only where it is chosen, and until it is loaded the fastest built-in variant stands in.
+  const bool automatic = stage.variant.empty() || (is_kernel_file(stage.variant) && !stage.kernel.loaded);
   for (auto variant = variants.rbegin(); variant != variants.rend(); ++variant) {
-    if (!stage.variant.empty() && variant->name != stage.variant) continue;
+    if (automatic ? is_kernel_file(variant->name) && !is_effect(stage) : variant->name != stage.variant)
+      continue;
     picked = {&*variant, why_unsupported(*variant, launch)};
     if (picked.why_not.empty()) break;
   }

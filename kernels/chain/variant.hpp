@@ -24,11 +24,17 @@ Launcher pixel_ops_launcher;
 
 }  // namespace cuda
 
+/// A launcher with its name, by which the Lab finds its source.
+struct NamedLauncher {
+  cuda::Launcher* function = nullptr;  ///< Null in a build without CUDA.
+  std::string_view name;
+};
+
 /// The launcher of that name, which a .cu file defines, so that a missing one fails the link.
 #ifdef HALOTONE_HAS_CUDA
-#define HALOTONE_LAUNCHER(name) (&::halotone::cuda::name)
+#define HALOTONE_LAUNCHER(name) (::halotone::NamedLauncher{&::halotone::cuda::name, #name})
 #else
-#define HALOTONE_LAUNCHER(name) nullptr
+#define HALOTONE_LAUNCHER(name) (::halotone::NamedLauncher{nullptr, #name})
 #endif
 
 inline constexpr int kWarp = 32;
@@ -85,7 +91,7 @@ Footprint four_pixels_a_thread(const Launch& launch);
 struct Variant {
   std::string_view name;
   std::string_view idea;
-  cuda::Launcher* launcher = nullptr;  ///< Null in a build without CUDA.
+  NamedLauncher launcher;
   Footprint (*footprint)(const Launch&) = one_pixel_a_thread;
 
   /// Why the variant cannot run so, as a clause, or nothing. Null when shared memory is its only limit.

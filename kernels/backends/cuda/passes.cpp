@@ -4,7 +4,7 @@ namespace halotone::cuda {
 namespace {
 
 PassFunction prepare_task(task::Filters /*filters*/, const Pass& pass, Workspace& workspace) {
-  return (pass.core ? pass.variant->launcher : pixel_ops_launcher)(pass, workspace);
+  return (pass.core ? pass.variant->launcher.function : pixel_ops_launcher)(pass, workspace);
 }
 
 }  // namespace
