@@ -107,7 +107,8 @@ Stage& ensure_palette_stage(Chain& chain, const Resources& resources) {
 
 void set_number(Stage& stage, const Param& param, double number) {
   if (std::exchange(stage[param.key], number) == Value(number)) return;
-  if (param.role == Param::Role::PaletteSize && stage.palette()->automatic()) stage.palette()->colors.clear();
+  const bool shapes_palette = param.role == Param::Role::PaletteSize || param.role == Param::Role::SkinShare;
+  if (shapes_palette && stage.palette()->automatic()) stage.palette()->colors.clear();
 }
 
 Chain::iterator usual_place(Chain& chain, const Filter& filter) {

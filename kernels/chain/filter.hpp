@@ -143,7 +143,7 @@ Stage& ensure_stage(Chain& chain, std::string_view filter, const Resources& reso
 /// The same for the first filter that takes a palette.
 Stage& ensure_palette_stage(Chain& chain, const Resources& resources);
 
-/// Sets a number, in place of a relative length too. An automatic palette whose size it changes loses its
+/// Sets a number, in place of a relative length too. An automatic palette whose making it changes loses its
 /// colours, to be taken again.
 void set_number(Stage& stage, const Param& param, double number);
 

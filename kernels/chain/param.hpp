@@ -84,9 +84,11 @@ struct Param {
   };
   enum class Role : std::uint8_t {
     Plain,
-    Length,       ///< In pixels, or Relative.
-    Radius,       ///< A length: how far the filter looks, which is what its cost grows with.
-    PaletteSize,  ///< How many colours the stage's automatic palette has.
+    Length,         ///< In pixels, or Relative.
+    Radius,         ///< A length: how far the filter looks, which is what its cost grows with.
+    PaletteSize,    ///< How many colours the stage's automatic palette has.
+    SkinShare,      ///< How many of those are kept for skin.
+    PaletteFollow,  ///< Whether that palette is taken again when the scene changes.
   };
 
   std::string_view key;

@@ -109,6 +109,9 @@ struct Plan {
   std::vector<StageTables> tables;
 
   [[nodiscard]] Layout output() const { return passes.back().output; }
+
+  /// Whether parts of the result may be transparent.
+  [[nodiscard]] bool has_alpha() const { return std::holds_alternative<AlphaStep>(passes.back().task); }
 };
 
 /// The passes that run `chain` on frames of that format, on that GPU or else the CPU. Automatic palettes must
