@@ -18,7 +18,7 @@
 namespace halotone {
 namespace {
 
-class PictureClip : public Source {
+class PictureList : public Source {
  public:
   Read read(SourceFrame& frame) override {
     if (next_ >= count()) return Read::End;
@@ -63,7 +63,7 @@ class PictureClip : public Source {
   int next_ = 0;
 };
 
-class NumberedPictures final : public PictureClip {
+class NumberedPictures final : public PictureList {
  public:
   NumberedPictures(const Path& pattern, double rate) {
     const std::map<int, Path> found = numbered_files(pattern);
@@ -102,7 +102,7 @@ class NumberedPictures final : public PictureClip {
   std::optional<Image> first_;  // Decoded already, for its size.
 };
 
-class WebpAnimation final : public PictureClip {
+class WebpAnimation final : public PictureList {
  public:
   explicit WebpAnimation(const Path& path) : file_({path}), to_srgb_(file_.color()) {
     to_srgb_.warn_if_unusable(av::quoted_name(path));
