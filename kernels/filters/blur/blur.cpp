@@ -107,37 +107,38 @@ TensorShape tensor_shape(int reach) {
 }
 
 Filter blur_filter() {
-  return {
-      .name = "blur",
-      .help = "Softens the picture with a Gaussian.",
-      .formula =
-          "`cv::GaussianBlur` on 8-bit data, of size `2k + 1`, with a reflect-101 border: `(sum of wy * "
-          "wx * pixel + 32768) >> 16`. The weights are `cv::getGaussianKernel` times 256, rounded from "
-          "the outside in with the error carried along. The centre takes what is left of 256.",
-      .params = {radius_param("k", "The radius, in pixels.", Param::Kind::Integer, "3", 0, kMaxBlurRadius),
-                 length_param("sigma", "The Gaussian's width. 0 derives it from k.", Param::Kind::Real, "0",
-                              0, 100)},
-      .variants = {{"global", "Rows, then columns, with every tap from global memory.",
-                    HALOTONE_LAUNCHER(blur_global_launcher), untiled},
-                   {"partial-tile", "The block's own pixels in shared memory, and a branch for the rest.",
-                    HALOTONE_LAUNCHER(blur_partial_tile_launcher), tiled<false>},
-                   {"halo-tile", "Tile and halo loaded once, then no branch.",
-                    HALOTONE_LAUNCHER(blur_halo_tile_launcher), tiled<true>},
-                   {"packed",
-                    "Both passes in one kernel, four taps an instruction, 16 pixels a thread.",
-                    HALOTONE_LAUNCHER(blur_packed_launcher),
-                    packed,
-                    nullptr,
-                    true,
-                    {16, 16}},
-                   {"tensor", "Two banded matrix products on the tensor cores, streaming down a strip.",
-                    HALOTONE_LAUNCHER(blur_tensor_launcher), tensor, why_no_tensor, true}},
-      .pixel_ops = nothing_to_blur,
-      .prepare_cpu = blur_on_cpu,
-      .mixes_pixels = [](const Stage& stage) { return blur_weights(stage).reach > 0; },
-      .lesson =
-          "The halo. A block needs k more pixels on each side of its tile. partial-tile leaves them in "
-          "global memory, so every tap gains a branch. halo-tile loads them once. The gap grows with k."};
+  return {.name = "blur",
+          .help = "Softens the picture with a Gaussian.",
+          .formula =
+              "`cv::GaussianBlur` on 8-bit data, of size `2k + 1`, with a reflect-101 border: `(sum of wy * "
+              "wx * pixel + 32768) >> 16`. The weights are `cv::getGaussianKernel` times 256, rounded from "
+              "the outside in with the error carried along. The centre takes what is left of 256.",
+          .params = {labelled("Softness", radius_param("k", "The radius, in pixels.", Param::Kind::Integer,
+                                                       "3", 0, kMaxBlurRadius)),
+                     labelled("Falloff", length_param("sigma", "The Gaussian's width. 0 derives it from k.",
+                                                      Param::Kind::Real, "0", 0, 100))},
+          .variants = {{"global", "Rows, then columns, with every tap from global memory.",
+                        HALOTONE_LAUNCHER(blur_global_launcher), untiled},
+                       {"partial-tile", "The block's own pixels in shared memory, and a branch for the rest.",
+                        HALOTONE_LAUNCHER(blur_partial_tile_launcher), tiled<false>},
+                       {"halo-tile", "Tile and halo loaded once, then no branch.",
+                        HALOTONE_LAUNCHER(blur_halo_tile_launcher), tiled<true>},
+                       {"packed",
+                        "Both passes in one kernel, four taps an instruction, 16 pixels a thread.",
+                        HALOTONE_LAUNCHER(blur_packed_launcher),
+                        packed,
+                        nullptr,
+                        true,
+                        {16, 16}},
+                       {"tensor", "Two banded matrix products on the tensor cores, streaming down a strip.",
+                        HALOTONE_LAUNCHER(blur_tensor_launcher), tensor, why_no_tensor, true}},
+          .pixel_ops = nothing_to_blur,
+          .prepare_cpu = blur_on_cpu,
+          .mixes_pixels = [](const Stage& stage) { return blur_weights(stage).reach > 0; },
+          .lesson =
+              "The halo. A block needs k more pixels on each side of its tile. partial-tile leaves them in "
+              "global memory, so every tap gains a branch. halo-tile loads them once. The gap grows with k.",
+          .label = "Soften"};
 }
 
 }  // namespace halotone

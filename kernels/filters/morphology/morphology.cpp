@@ -68,8 +68,10 @@ Filter morphology_filter() {
                 "erode grows the dark and dilate the light. open removes light specks, and close dark ones.",
             .kind = Param::Kind::Choice,
             .initial = "erode",
-            .choices = {"erode", "dilate", "open", "close"}},
-           radius_param("radius", "How far it reaches, in pixels.", Param::Kind::Integer, "1", 0, 16)},
+            .choices = {"erode", "dilate", "open", "close"},
+            .label = "Action"},
+           labelled("Reach", radius_param("radius", "How far it reaches, in pixels.", Param::Kind::Integer,
+                                          "1", 0, 16))},
       .variants = {{"registers", "Rows, then columns, with every neighbour from global memory.",
                     HALOTONE_LAUNCHER(morphology_registers_launcher), direct},
                    {"shared-planar", "From a tile in which a pixel's bytes are a plane apart.",
@@ -86,7 +88,8 @@ Filter morphology_filter() {
       .mixes_pixels = [](const Stage& stage) { return stage.integer("radius") > 0; },
       .lesson =
           "Banks. In colliding-pitch, a warp's threads are a multiple of 32 words apart, so they take turns "
-          "at one bank. padded-pitch runs the same instructions on a tile one word wider."};
+          "at one bank. padded-pitch runs the same instructions on a tile one word wider.",
+      .label = "Thicken or thin"};
 }
 
 }  // namespace halotone

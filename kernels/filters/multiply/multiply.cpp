@@ -52,32 +52,34 @@ Image make_mask(const Stage& stage, Size size) {
 
 Filter multiply_filter() {
   using enum Param::Kind;
-  return {
-      .name = "multiply",
-      .help = "Darkens the picture through a mask.",
-      .formula =
-          "Each channel times `round(255 - amount * (255 - mask))`, over 255, rounded. `scanlines` is 0 "
-          "on the last row of each period and 255 elsewhere; `grid` has such columns too. `vignette` is "
-          "the product of `round(255 * (1 - 0.625 u^2))` across and down, with u from -1 to 1. A file is "
-          "stretched to the picture with OpenCV's `INTER_LINEAR_EXACT`.",
-      .params = {{.key = "mask",
-                  .help = "White leaves the picture alone, and black darkens it fully.",
-                  .kind = Picture,
-                  .initial = "vignette",
-                  .choices = {"vignette", "scanlines", "grid"}},
-                 {"amount", "How strongly the mask applies.", Real, "1", 0, 1},
-                 length_param("period", "Pixels from one line to the next.", Integer, "3", 2, 64, has_lines)},
-      .variants = {{"direct", "One pixel a thread: read both, multiply, write.",
-                    HALOTONE_LAUNCHER(multiply_direct_launcher)},
-                   {"shared", "Stages picture and mask in shared memory, though each is read once.",
-                    HALOTONE_LAUNCHER(multiply_shared_launcher), staged_words<2>},
-                   kVectorized},
-      .pixel_ops = [](const Stage& stage, Layout input) -> std::optional<PixelOps> {
-        return PixelOps{op::Mask{std::make_shared<Image>(make_mask(stage, input.size))}};
-      },
-      .lesson =
-          "No reuse. Each value is read once, so the tiles in shared save no load, and add a barrier. "
-          "The only gain left is wider loads."};
+  return {.name = "multiply",
+          .help = "Darkens the picture through a mask.",
+          .formula =
+              "Each channel times `round(255 - amount * (255 - mask))`, over 255, rounded. `scanlines` is 0 "
+              "on the last row of each period and 255 elsewhere; `grid` has such columns too. `vignette` is "
+              "the product of `round(255 * (1 - 0.625 u^2))` across and down, with u from -1 to 1. A file is "
+              "stretched to the picture with OpenCV's `INTER_LINEAR_EXACT`.",
+          .params = {{.key = "mask",
+                      .help = "White leaves the picture alone, and black darkens it fully.",
+                      .kind = Picture,
+                      .initial = "vignette",
+                      .choices = {"vignette", "scanlines", "grid"},
+                      .label = "Pattern"},
+                     labelled("Amount", {"amount", "How strongly the mask applies.", Real, "1", 0, 1}),
+                     labelled("Spacing", length_param("period", "Pixels from one line to the next.", Integer,
+                                                      "3", 2, 64, has_lines))},
+          .variants = {{"direct", "One pixel a thread: read both, multiply, write.",
+                        HALOTONE_LAUNCHER(multiply_direct_launcher)},
+                       {"shared", "Stages picture and mask in shared memory, though each is read once.",
+                        HALOTONE_LAUNCHER(multiply_shared_launcher), staged_words<2>},
+                       kVectorized},
+          .pixel_ops = [](const Stage& stage, Layout input) -> std::optional<PixelOps> {
+            return PixelOps{op::Mask{std::make_shared<Image>(make_mask(stage, input.size))}};
+          },
+          .lesson =
+              "No reuse. Each value is read once, so the tiles in shared save no load, and add a barrier. "
+              "The only gain left is wider loads.",
+          .label = "Shade"};
 }
 
 }  // namespace halotone

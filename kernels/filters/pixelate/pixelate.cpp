@@ -26,11 +26,13 @@ Filter pixelate_filter() {
           "Each cell's mean, rounded half up. Cells start at the top left, and those at the far edges may be "
           "partial. After the last stage each cell is repeated to the source's size, unless `--native` is "
           "given.",
-      .params = {length_param("cell", "The side of a cell, in pixels.", Param::Kind::Integer, "4", 1, 128)},
+      .params = {labelled("Pixel size", length_param("cell", "The side of a cell, in pixels.",
+                                                     Param::Kind::Integer, "4", 1, 128))},
       .variants = {{"direct", "One cell a thread.", HALOTONE_LAUNCHER(pixelate_launcher)}},
       .prepare_cpu = pixelate_on_cpu,
       .cell = cell_side,
-      .mixes_pixels = [](const Stage& stage) { return cell_side(stage) > 1; }};
+      .mixes_pixels = [](const Stage& stage) { return cell_side(stage) > 1; },
+      .label = "Big pixels"};
 }
 
 }  // namespace halotone

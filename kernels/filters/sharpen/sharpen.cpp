@@ -32,13 +32,15 @@ Filter sharpen_filter() {
       .formula =
           "With b the result of `blur` at the same k, each channel is `v + (((v - b) * round(256 * amount) + "
           "128) >> 8)`, clamped.",
-      .params = {radius_param("k", "The size of the detail, in pixels.", Param::Kind::Integer, "2", 1,
-                              kMaxBlurRadius),
-                 {"amount", "How much of the detail is added again.", Param::Kind::Real, "1", 0, 8}},
+      .params = {labelled("Detail size", radius_param("k", "The size of the detail, in pixels.",
+                                                      Param::Kind::Integer, "2", 1, kMaxBlurRadius)),
+                 labelled("Amount", {"amount", "How much of the detail is added again.", Param::Kind::Real,
+                                     "1", 0, 8})},
       .variants = {{"direct", "The fastest blur, then one pixel a thread.",
                     HALOTONE_LAUNCHER(sharpen_launcher)}},
       .prepare_cpu = sharpen_on_cpu,
-      .wire = wire_sharpen};
+      .wire = wire_sharpen,
+      .label = "Sharpen"};
 }
 
 }  // namespace halotone

@@ -7,8 +7,8 @@ Filter threshold_filter() {
       .name = "threshold",
       .help = "Turns each channel fully off or on.",
       .formula = "Each channel: 0 below `level`, else 255.",
-      .params = {{"level", "Channels at this level or above become white.", Param::Kind::Integer, "128", 0,
-                  255}},
+      .params = {labelled("Cut-off", {"level", "Channels at this level or above become white.",
+                                      Param::Kind::Integer, "128", 0, 255})},
       .variants = {{"registers", "One pixel a thread, kept in registers.",
                     HALOTONE_LAUNCHER(threshold_registers_launcher)},
                    {"shared-packed", "Through shared memory, with a thread's four bytes adjacent.",
@@ -22,7 +22,8 @@ Filter threshold_filter() {
       },
       .lesson =
           "Banks. A bank is a 32-bit word, so a pixel's four adjacent bytes are no conflict. shared-planar "
-          "mends what was not broken, and turns one access into four. morphology has a real conflict."};
+          "mends what was not broken, and turns one access into four. morphology has a real conflict.",
+      .label = "Hard contrast"};
 }
 
 }  // namespace halotone

@@ -28,12 +28,17 @@ Filter tone_filter() {
           "Each channel: `t = (v - 127.5) * contrast + 127.5 + 255 * brightness`, clamped to 0..255, then "
           "`255 * (t / 255) ^ (1 / gamma)`, rounded. Then, with Y the pixel's gray and "
           "`s = round(256 * saturation)`: `Y + (((v - Y) * s + 128) >> 8)`, clamped.",
-      .params = {{"brightness", "Lightens or darkens every level equally.", Real, "0", -1, 1},
-                 {"contrast", "Spreads levels away from mid-gray.", Real, "1", 0, 4},
-                 {"gamma", "Above 1, lifts the shadows and leaves black and white alone.", Real, "1", 0.1, 4},
-                 {"saturation", "0 is gray. Above 1, colours grow stronger.", Real, "1", 0, 4}},
+      .params = {labelled("Brightness",
+                          {"brightness", "Lightens or darkens every level equally.", Real, "0", -1, 1}),
+                 labelled("Contrast", {"contrast", "Spreads levels away from mid-gray.", Real, "1", 0, 4}),
+                 labelled("Midtones",
+                          {"gamma", "Above 1, lifts the shadows and leaves black and white alone.", Real, "1",
+                           0.1, 4}),
+                 labelled("Saturation",
+                          {"saturation", "0 is gray. Above 1, colours grow stronger.", Real, "1", 0, 4})},
       .variants = {kVectorized},
-      .pixel_ops = tone_ops};
+      .pixel_ops = tone_ops,
+      .label = "Light and colour"};
 }
 
 }  // namespace halotone
