@@ -21,6 +21,7 @@ include(GNUInstallDirs)
 include(Toolchain)
 include(Dependencies)
 include(Embed)
+include(PersonModel)
 
 add_subdirectory(kernels)
 add_subdirectory(interop)

@@ -1,11 +1,13 @@
 # Sources are found by pattern, so a new filter's folder needs no line here.
-file(GLOB host_sources CONFIGURE_DEPENDS base/*.cpp image/*.cpp chain/*.cpp palette/*.cpp filters/*.cpp filters/*/*.cpp
+file(GLOB host_sources CONFIGURE_DEPENDS base/*.cpp image/*.cpp chain/*.cpp palette/*.cpp person/*.cpp filters/*.cpp filters/*/*.cpp
      backends/*.cpp backends/cpu/*.cpp)
 add_library(halotone_kernels STATIC ${host_sources})
 target_link_libraries(halotone_kernels PUBLIC opencv::core opencv::imgproc fmt::fmt Threads::Threads)
+target_include_directories(halotone_kernels SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
+embed_files(halotone_kernels embedded_models ${person_model})
 
 if(HALOTONE_HAS_CUDA)
-  file(GLOB cuda_sources CONFIGURE_DEPENDS device/device_frame.cpp device/*.cu palette/*.cu filters/*/*.cu backends/cuda/*.cpp
+  file(GLOB cuda_sources CONFIGURE_DEPENDS device/device_frame.cpp device/*.cu palette/*.cu person/*.cu filters/*/*.cu backends/cuda/*.cpp
        backends/cuda/*.cu bench/gpu_bench.cu)
   target_sources(halotone_kernels PRIVATE ${cuda_sources})
   set_source_files_properties(${cuda_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -13,6 +13,7 @@ if(NOT libav_FOUND)
 endif()
 pkg_check_modules(pictures REQUIRED IMPORTED_TARGET libpng libjpeg libtiff-4 libwebp libwebpdemux libheif>=1.12 lcms2)
 pkg_check_modules(pulse REQUIRED IMPORTED_TARGET libpulse)
+find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
 
 # Debian ships OpenCV's CMake files only with all of its modules, 390 MB more than these need.
 find_path(OPENCV_INCLUDE_DIR opencv2/core.hpp PATH_SUFFIXES opencv5 opencv4 REQUIRED)

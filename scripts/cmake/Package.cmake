@@ -14,9 +14,15 @@ install(FILES ${desktop}/halotone.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
 # The font and Dear ImGui are inside the program, so their licences go with it.
-foreach(package fonts-inter libimgui-dev libcli11-dev nlohmann-json3-dev)
+foreach(package fonts-inter libimgui-dev libcli11-dev nlohmann-json3-dev libflatbuffers-dev)
   install(FILES /usr/share/doc/${package}/copyright TYPE DOC RENAME copyright.${package} OPTIONAL)
 endforeach()
+if(person_model)
+  cmake_path(GET person_model PARENT_PATH model_folder)
+  find_file(PERSON_MODEL_LICENCE NAMES Apache-2.0 LICENSE PATHS /usr/share/common-licenses ${model_folder} NO_DEFAULT_PATH)
+  install(FILES ${PROJECT_SOURCE_DIR}/assets/person-model.NOTICE TYPE DOC)
+  install(FILES ${PERSON_MODEL_LICENCE} TYPE DOC RENAME person-model.LICENSE OPTIONAL)
+endif()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "halotone's maintainers")
