@@ -1,0 +1,46 @@
+#pragma once
+
+// Between grids of different sizes that cover the same picture.
+
+#include "kernels/image/image.hpp"
+
+namespace halotone {
+
+/// Which of `length` places lies under the middle of part `part` of `parts`. Both are at most 32768.
+HALOTONE_PORTABLE int place_under(int part, int parts, int length) {
+  return static_cast<int>((2U * part + 1) * length / (2U * parts));
+}
+
+/// The pixel under the middle of a cell, in a grid of that many cells.
+HALOTONE_PORTABLE Color color_under(const ConstImageView& picture, int x, int y, Size grid) {
+  return picture.get(place_under(x, grid.width, picture.width), place_under(y, grid.height, picture.height));
+}
+
+/// Two neighbouring places, and the second one's share in 1/256.
+struct Between {
+  int first, second, share;
+};
+
+/// Where the middle of part `part` of `parts` lies among the middles of `length` places.
+HALOTONE_PORTABLE Between place_between(int part, int parts, int length) {
+  const unsigned doubled = (2U * part + 1) * length;
+  const int place = static_cast<int>(doubled / parts * 128 + doubled % parts * 128 / parts);
+  const int inside = clamped(place - 128, 0, 256 * (length - 1));
+  return {inside >> 8, (inside + 255) >> 8, inside & 255};
+}
+
+/// The same for every part.
+inline std::vector<Between> places_between(int parts, int length) {
+  std::vector<Between> places(parts);
+  for (int part = 0; part < parts; ++part) places[part] = place_between(part, parts, length);
+  return places;
+}
+
+/// From `a` towards `b` by `share` in 1/256, rounded half up.
+HALOTONE_PORTABLE int mixed(int a, int b, int share) { return a + (((b - a) * share + 128) >> 8); }
+HALOTONE_PORTABLE Rgb mixed(Rgb a, Rgb b, int share) { return a + shift_rounded((b - a) * share, 8); }
+
+/// A byte as a share in 1/256, with 255 as the whole.
+HALOTONE_PORTABLE int share_of(int level) { return level + (level >> 7); }
+
+}  // namespace halotone

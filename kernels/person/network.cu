@@ -1,0 +1,151 @@
+// The network is some 80 layers of a few microseconds each, so launching them costs more than running them.
+// They are one CUDA graph, which the card walks by itself.
+
+#include "kernels/device/launch.cuh"
+#include "kernels/person/network.cuh"
+
+namespace halotone::cuda {
+namespace {
+
+using person::Layer;
+using LayerKernel = void (*)(Layer, int*, const int*);
+
+constexpr int kLayerThreads = 128;
+constexpr int kMeanThreads = 512;
+
+/// A thread writes this many planes at one place, so that it reads each input once for them all. It divides
+/// the planes of every Dense layer.
+constexpr int kDensePlanes = 4;
+
+/// Neighbouring threads take neighbouring places, so their loads coalesce and they share their weights.
+__global__ void dense_layer(const Layer layer, int* memory, const int* __restrict__ constants) {
+  const int area = layer.out.area();
+  const int place = grid_x() % area;
+  const int first = grid_x() / area * kDensePlanes;
+  if (first >= layer.out.planes) return;
+  person::Weights weights[kDensePlanes];
+  int sums[kDensePlanes] = {};
+#pragma unroll
+  for (int i = 0; i < kDensePlanes; ++i) weights[i] = weights_of(layer, constants, first + i);
+  const int* in = memory + layer.in.at(0, place);
+#pragma unroll 16
+  for (int plane = 0; plane < layer.in.planes; ++plane) {
+    const int value = __ldg(in + plane * area);
+#pragma unroll
+    for (int i = 0; i < kDensePlanes; ++i) sums[i] += value * weights[i].taps[plane];
+  }
+#pragma unroll
+  for (int i = 0; i < kDensePlanes; ++i)
+    memory[layer.out.at(first + i, place)] =
+        finished(layer, weights[i].scaled(sums[i]), memory, constants, first + i, place);
+}
+
+/// Where planes are single values, a warp makes each sum.
+__global__ void dense_values_layer(const Layer layer, int* memory, const int* __restrict__ constants) {
+  const int plane = grid_x() / kWarp;
+  if (plane >= layer.out.planes) return;
+  const person::Weights weights = weights_of(layer, constants, plane);
+  int sum = 0;
+  for (int tap = grid_x() % kWarp; tap < layer.in.planes; tap += kWarp)
+    sum += memory[layer.in.at(tap)] * weights.taps[tap];
+  for (int distance = kWarp / 2; distance > 0; distance /= 2) sum += __shfl_down_sync(~0U, sum, distance);
+  if (grid_x() % kWarp == 0)
+    memory[layer.out.at(plane)] = finished(layer, weights.scaled(sum), memory, constants, plane, 0);
+}
+
+/// A block a plane.
+__global__ void mean_layer(const Layer layer, int* memory, const int* /*constants*/) {
+  __shared__ int total;
+  if (thread_rank() == 0) total = 0;
+  __syncthreads();
+  const int plane = static_cast<int>(blockIdx.x);
+  int sum = 0;
+#pragma unroll 6
+  for (int place = thread_rank(); place < layer.in.area(); place += kMeanThreads)
+    sum += memory[layer.in.at(plane, place)];
+  for (int distance = kWarp / 2; distance > 0; distance /= 2) sum += __shfl_down_sync(~0U, sum, distance);
+  if (thread_rank() % kWarp == 0) atomicAdd(&total, sum);
+  __syncthreads();
+  if (thread_rank() == 0) memory[layer.out.at(plane)] = person::mean_of(total, layer.in.area());
+}
+
+/// The other kinds, with a thread a value. The window is a constant, so that all its loads are in flight
+/// together.
+template <int kWindow>
+__global__ void plane_layer(const Layer layer, int* memory, const int* __restrict__ constants) {
+  if (grid_x() >= layer.out.values()) return;
+  const person::Tensor& in = layer.in;
+  const int plane = grid_x() / layer.out.area();
+  const int place = grid_x() % layer.out.area();
+  const int x = place % layer.out.width;
+  const int y = place / layer.out.width;
+  const auto tap_of = [&, left = x * layer.stride() - layer.margin(),
+                       top = y * layer.stride() - layer.margin()](int from, int tap) {
+    const int column = left + tap % kWindow;
+    const int row = top + tap / kWindow;
+    return column >= 0 && row >= 0 && column < in.width && row < in.height
+               ? memory[in.at(from, row * in.width + column)]
+               : 0;
+  };
+  int value = 0;
+  if (layer.kind == Layer::Kind::Depthwise) {
+    const person::Weights weights = weights_of(layer, constants, plane);
+#pragma unroll
+    for (int tap = 0; tap < kWindow * kWindow; ++tap) value += tap_of(plane, tap) * weights.taps[tap];
+    value = weights.scaled(value);
+  } else if (layer.kind == Layer::Kind::Patches) {
+    value = tap_of(plane % in.planes, plane / in.planes);
+  } else if (layer.kind == Layer::Kind::Enlarge) {
+    const auto column_at = [&](int column) {
+      return 3 * memory[in.at(plane, y / 2 * in.width + column)] +
+             memory[in.at(plane, person::leaning_to(y, in.height) * in.width + column)];
+    };
+    value = (3 * column_at(x / 2) + column_at(person::leaning_to(x, in.width)) + 8) >> 4;
+  } else {
+    value = memory[in.at(plane, place)];
+    if (layer.kind == Layer::Kind::Gate) value = person::gated(value, memory[layer.gates.at(plane)]);
+  }
+  memory[layer.out.at(plane, place)] = finished(layer, value, memory, constants, plane, place);
+}
+
+cudaKernelNodeParams node_for(const Layer& layer) {
+  const auto node = [](LayerKernel kernel, int threads, int block) {
+    return cudaKernelNodeParams{reinterpret_cast<void*>(kernel), dim3(divide_up(threads, block)),
+                                dim3(block)};
+  };
+  if (layer.kind == Layer::Kind::Mean) return node(mean_layer, layer.out.planes * kMeanThreads, kMeanThreads);
+  if (layer.kind != Layer::Kind::Dense)
+    return node(layer.window == 5 ? plane_layer<5> : plane_layer<3>, layer.out.values(), kLayerThreads);
+  if (layer.out.area() == 1) return node(dense_values_layer, layer.out.planes * kWarp, kLayerThreads);
+  return node(dense_layer, layer.out.values() / kDensePlanes, kLayerThreads);
+}
+
+}  // namespace
+
+// The graph is built node by node. Capturing a stream would fail whenever another thread waited for the
+// device.
+DeviceNetwork::DeviceNetwork(const person::Network& network, Workspace& workspace)
+    : memory_(workspace.allocate<int>(network.memory)) {
+  constexpr const char* kDoing = "preparing the person network";
+  const int* constants = workspace.upload(network.constants.data(), network.constants.size());
+  cudaGraph_t graph = nullptr;
+  check(cudaGraphCreate(&graph, 0), kDoing);
+  const std::shared_ptr<CUgraph_st> owner(graph, cudaGraphDestroy);
+  cudaGraphNode_t last = nullptr;
+  for (Layer layer : network.layers) {
+    void* arguments[] = {&layer, static_cast<void*>(&memory_), static_cast<void*>(&constants)};
+    cudaKernelNodeParams node = node_for(layer);
+    node.kernelParams = arguments;
+    const cudaGraphNode_t before = last;
+    check(cudaGraphAddKernelNode(&last, graph, &before, before != nullptr ? 1 : 0, &node), kDoing);
+  }
+  cudaGraphExec_t ready = nullptr;
+  check(cudaGraphInstantiate(&ready, graph, 0), kDoing);
+  graph_.reset(ready, cudaGraphExecDestroy);
+}
+
+void DeviceNetwork::run(const Stream& stream) const {
+  check(cudaGraphLaunch(graph_.get(), stream.get()), "running the person network");
+}
+
+}  // namespace halotone::cuda
