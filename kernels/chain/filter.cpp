@@ -84,15 +84,18 @@ Stage* first_stage(Chain& chain, std::string_view filter) {
   return found == chain.end() ? nullptr : &*found;
 }
 
+Stage& insert_stage(Chain& chain, Chain::iterator place, std::string_view filter,
+                    const Resources& resources) {
+  if (chain.size() == kMaxStages)
+    throw UsageError(
+        fmt::format("there is no room for {}: a chain holds at most {} stages.", filter, kMaxStages));
+  return *chain.insert(place, make_stage(resources.filters().find(filter), resources));
+}
+
 Stage& ensure_stage(Chain& chain, std::string_view filter, const Resources& resources) {
   Stage* stage = first_stage(chain, filter);
-  if (stage == nullptr) {
-    if (chain.size() == kMaxStages)
-      throw UsageError(
-          fmt::format("there is no room for {}: a chain holds at most {} stages.", filter, kMaxStages));
-    const Filter& missing = resources.filters().find(filter);
-    stage = &*chain.insert(usual_place(chain, missing), make_stage(missing, resources));
-  }
+  if (stage == nullptr)
+    stage = &insert_stage(chain, usual_place(chain, resources.filters().find(filter)), filter, resources);
   stage->enabled = true;
   return *stage;
 }

@@ -198,7 +198,9 @@ class Planner final : public Wiring {
     const int cell = cell_of(stage);
     pass.output = {{divide_up(input.size.width, cell), divide_up(input.size.height, cell)},
                    ops ? format_after(*ops, input.format) : input.format};
-    if (stage.palette() != nullptr) pass.output.format = Format::Bgr;
+    const bool meets_color =
+        pass.core && pass.reads.size() > 1 && layout_of(pass.reads[1]).format == Format::Bgr;
+    if (stage.palette() != nullptr || meets_color) pass.output.format = Format::Bgr;
     if (stage.filter->output != nullptr) pass.output = stage.filter->output(stage, input);
     pass.writes = builder_.add_picture(pass.output);
     return pass;

@@ -3,14 +3,14 @@
 namespace halotone {
 
 // Each is defined in the folder of its name.
-Filter tone_filter(), grayscale_filter(), blur_filter(), sharpen_filter(), pixelate_filter(),
-    outline_filter(), threshold_filter(), morphology_filter(), steady_filter(), quantize_filter(),
-    multiply_filter();
+Filter levels_filter(), background_filter(), blend_filter(), tone_filter(), grayscale_filter(), blur_filter(),
+    sharpen_filter(), pixelate_filter(), outline_filter(), threshold_filter(), morphology_filter(),
+    steady_filter(), quantize_filter(), multiply_filter();
 
 std::vector<Filter> built_in_filters() {
-  return {tone_filter(),     grayscale_filter(), blur_filter(),      sharpen_filter(),
-          pixelate_filter(), outline_filter(),   threshold_filter(), morphology_filter(),
-          steady_filter(),   quantize_filter(),  multiply_filter()};
+  return {levels_filter(),  background_filter(), tone_filter(),     grayscale_filter(), blur_filter(),
+          sharpen_filter(), pixelate_filter(),   outline_filter(),  threshold_filter(), morphology_filter(),
+          steady_filter(),  quantize_filter(),   multiply_filter(), blend_filter()};
 }
 
 }  // namespace halotone

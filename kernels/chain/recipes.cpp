@@ -1,0 +1,122 @@
+#include "kernels/chain/recipes.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "kernels/chain/chain_text.hpp"
+
+namespace halotone {
+
+Stage& insert_stage(Chain& chain, Chain::iterator place, std::string_view filter, const Resources& resources);
+
+namespace {
+
+/// What `set_only` calls a background that has no name.
+constexpr std::string_view kSceneLayer = "scene";
+
+bool is_of(const Stage& stage, std::string_view filter) { return stage.filter->name == filter; }
+
+auto find_background(auto& chain) {
+  return std::ranges::find_if(chain, [](const Stage& stage) { return is_of(stage, "background"); });
+}
+
+/// Light is put right before a backdrop goes in, which is then neither metered nor brightened. But where the
+/// chain applies to only a part, so does its `levels`.
+void order_light_and_background(Chain& chain) {
+  if (chain.size() < 2) return;
+  const bool background_first = only_of(chain) != Subject::All;
+  if (is_of(chain[background_first ? 0 : 1], "levels") &&
+      is_of(chain[background_first ? 1 : 0], "background"))
+    std::swap(chain[0], chain[1]);
+}
+
+/// A pixelated picture has the same number of cells at any size, so lengths in it stay as they are.
+void make_lengths_relative(Chain& chain) {
+  bool in_cells = false;
+  std::set<std::string> layers_in_cells;
+  for (Stage& stage : chain) {
+    const bool on = stage.enabled;
+    if (on && stage.filter->finds_person != nullptr && stage.filter->finds_person(stage)) in_cells = false;
+    if (on && is_of(stage, "blend") && !layers_in_cells.contains(stage.choice("with"))) in_cells = false;
+    for (const Param& param : stage.filter->params) {
+      const auto* pixels = std::get_if<double>(&stage[param.key]);
+      if (param.is_length() && !in_cells && pixels != nullptr && *pixels > 0)
+        stage[param.key] = relative_length(*pixels, kUsualRows);
+    }
+    in_cells = in_cells || (on && stage.filter->cell != nullptr);
+    if (in_cells) layers_in_cells.insert(stage.name);
+  }
+}
+
+}  // namespace
+
+Chain adapted(Chain chain, const Resources& resources) {
+  make_lengths_relative(chain);
+  for (Stage& stage : chain) {
+    if (stage.filter->adapt != nullptr) stage.filter->adapt(stage);
+  }
+  if (first_stage(chain, "levels") == nullptr) {
+    insert_stage(chain, chain.begin(), "levels", resources);
+    order_light_and_background(chain);
+  }
+  return chain;
+}
+
+std::string background_of(const Chain& chain) {
+  const auto found = find_background(chain);
+  return found != chain.end() && found->enabled ? value_text((*found)["fill"]) : "";
+}
+
+void set_background(Chain& chain, std::string_view fill, const Resources& resources) {
+  Chain result = chain;  // So that a file that will not open changes nothing.
+  const Subject subject = only_of(result);
+  set_only(result, Subject::All, resources);
+  if (!fill.empty()) {
+    if (first_stage(result, "background") == nullptr) {
+      insert_stage(result, result.begin(), "background", resources);
+      order_light_and_background(result);
+    }
+    Stage& stage = ensure_stage(result, "background", resources);
+    if (value_text(stage["fill"]) != fill) set_value(stage, "fill", fill, resources);
+  } else if (const auto found = find_background(result); found != result.end()) {
+    // Other stages may take one that has a name.
+    found->enabled = false;
+    if (found->name.empty()) result.erase(found);
+  }
+  set_only(result, subject, resources);
+  chain = std::move(result);
+}
+
+Subject only_of(const Chain& chain) {
+  if (chain.empty() || !chain.back().enabled || !is_of(chain.back(), "blend")) return Subject::All;
+  const Stage& blend = chain.back();
+  if (blend.choice("mode") != "normal" || blend.real("amount") != 1) return Subject::All;
+  if (blend.choice("mask") == "person") return Subject::Person;
+  return blend.choice("mask") == "background" ? Subject::Background : Subject::All;
+}
+
+void set_only(Chain& chain, Subject subject, const Resources& resources) {
+  const Subject before = only_of(chain);
+  if (subject == before) return;
+  if (before == Subject::All) {
+    insert_stage(chain, chain.end(), "blend", resources);
+    if (Stage* background = first_stage(chain, "background")) {
+      if (background->name.empty()) background->name = kSceneLayer;
+      chain.back()["with"] = background->name;
+    }
+  }
+  if (subject != Subject::All) {
+    chain.back()["mask"] = subject == Subject::Person ? "person" : "background";
+  } else {
+    chain.pop_back();
+    const auto takes_scene = [](const Stage& stage) {
+      return std::ranges::count(stage.values, Value(std::string(kSceneLayer))) > 0;
+    };
+    Stage* background = first_stage(chain, "background");
+    if (background != nullptr && background->name == kSceneLayer && std::ranges::none_of(chain, takes_scene))
+      background->name.clear();
+  }
+  order_light_and_background(chain);
+}
+
+}  // namespace halotone

@@ -1,0 +1,126 @@
+#include "kernels/filters/background/backdrop.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "kernels/backends/cpu/vectors.hpp"
+#include "kernels/image/mat.hpp"
+#include "kernels/image/notation.hpp"
+
+namespace halotone {
+namespace {
+
+int backdrop_cell(const Stage& stage) { return divide_up(stage.integer("k"), kBackdropReach); }
+
+constexpr int kBackdropTaps = 2 * kBackdropReach + 1;
+
+/// Each of `count` sums, over the values that lie at the same place after each of the taps' starts.
+HALOTONE_WIDE_VECTORS void sum_taps(const std::array<const Weighed*, kBackdropTaps>& starts,
+                                    const BackdropWeights& weights, WeighedSum* __restrict sums, int count) {
+  std::fill_n(sums, count, WeighedSum());
+  for (int tap = 0; tap < kBackdropTaps; ++tap) {
+    const Weighed* __restrict values = starts[tap];
+    const int weight = weights.by_distance[std::abs(tap - kBackdropReach)];
+    for (int x = 0; x < count; ++x) sums[x].add(values[x], weight);
+  }
+}
+
+PassFunction blur_backdrop_on_cpu(const Stage& stage) {
+  return [weights = backdrop_weights(stage), across = std::vector<Weighed>()](const PassInputs& in,
+                                                                              ImageView out) mutable {
+    const int width = out.width;
+    across.resize(out.size().area());
+    const auto row_of = [&](int y) {
+      return &across[static_cast<std::size_t>(clamped(y, 0, out.height - 1)) * width];
+    };
+    for_each_band(out.height, [&](int top, int bottom) {
+      std::vector<Weighed> cells(width + 2 * kBackdropReach);
+      std::vector<WeighedSum> sums(width);
+      std::array<const Weighed*, kBackdropTaps> starts{};
+      for (int tap = 0; tap < kBackdropTaps; ++tap) starts[tap] = &cells[tap];
+      for (int y = top; y < bottom; ++y) {
+        const int rows[] = {place_under(2 * y, 2 * out.height, in.first.height),
+                            place_under(2 * y + 1, 2 * out.height, in.first.height)};
+        for (int place = 0; place < std::ssize(cells); ++place) {
+          const int x = clamped(place - kBackdropReach, 0, width - 1);
+          const int columns[] = {place_under(2 * x, 2 * width, in.first.width),
+                                 place_under(2 * x + 1, 2 * width, in.first.width)};
+          cells[place] = weighed_cell(in.first, in.second, in.third, columns, rows);
+        }
+        sum_taps(starts, weights, sums.data(), width);
+        std::ranges::transform(sums, row_of(y), [](const WeighedSum& sum) { return sum.shifted(8); });
+      }
+    });
+    for_each_band(out.height, [&](int top, int bottom) {
+      std::vector<WeighedSum> sums(width);
+      std::array<const Weighed*, kBackdropTaps> starts{};
+      for (int y = top; y < bottom; ++y) {
+        for (int tap = 0; tap < kBackdropTaps; ++tap) starts[tap] = row_of(y + tap - kBackdropReach);
+        sum_taps(starts, weights, sums.data(), width);
+        for (int x = 0; x < width; ++x) out.set(x, y, mean_color(sums[x]));
+      }
+    });
+  };
+}
+
+PassFunction give_backdrop_on_cpu(const Stage& stage) {
+  return [stage, player = PictureClip::Player()](const PassInputs& in, ImageView out) mutable {
+    if (!player) player = backdrop_player(stage, out.size());
+    convert(player(in.frame->time)->view(), out);
+  };
+}
+
+}  // namespace
+
+BackdropWeights backdrop_weights(const Stage& stage) {
+  const double sigma = 0.4 * stage.integer("k") / backdrop_cell(stage);
+  const auto height = [sigma](int distance) {
+    return std::exp(-0.5 * distance * distance / (sigma * sigma));
+  };
+  double total = 0;
+  for (int distance = -kBackdropReach; distance <= kBackdropReach; ++distance) total += height(distance);
+  BackdropWeights weights{};
+  for (int distance = 0; distance <= kBackdropReach; ++distance)
+    weights.by_distance[distance] = static_cast<int>(256 * height(distance) / total);
+  return weights;
+}
+
+PictureClip::Player backdrop_player(const Stage& stage, Size size) {
+  const NamedPicture& fill = fill_of(stage);
+  if (fill.clip) return fill.clip->play(size);
+  const auto still = std::make_shared<Image>(Layout{size, Format::Bgr});
+  if (fill.image) {
+    convert(scaled_to(fill.image->view(), size).view(), still->view());
+  } else {
+    still->view().set(0, 0, parse_color(fill.name).value_or(0));
+  }
+  return [still](double) { return still; };
+}
+
+const Filter& given_backdrop_filter(const Filter& background) {
+  static const Filter filter{
+      .name = "backdrop",
+      .params = background.params,
+      .variants = {{"copy", "Uploaded when it changes.", HALOTONE_LAUNCHER(given_backdrop_launcher)}},
+      .prepare_cpu = give_backdrop_on_cpu,
+      .output = [](const Stage& stage, Layout input) {
+        return Layout{fill_of(stage).image || fill_of(stage).clip ? input.size : Size{1, 1}, Format::Bgr};
+      }};
+  return filter;
+}
+
+const Filter& blurred_backdrop_filter(const Filter& background) {
+  static const Filter filter{
+      .name = "backdrop",
+      .params = background.params,
+      .variants = {{"cells", "Cells, rows, then columns.", HALOTONE_LAUNCHER(blurred_backdrop_launcher)}},
+      .prepare_cpu = blur_backdrop_on_cpu,
+      .output = [](const Stage& stage, Layout input) {
+        const int cell = backdrop_cell(stage);
+        return Layout{{divide_up(input.size.width, cell), divide_up(input.size.height, cell)}, Format::Bgr};
+      }};
+  return filter;
+}
+
+}  // namespace halotone

@@ -1,0 +1,91 @@
+#include "kernels/filters/levels/levels.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "kernels/person/person.hpp"
+
+namespace halotone {
+namespace {
+
+std::vector<Param> levels_params() {
+  using enum Param::Kind;
+  return {labelled("Strength", {"amount", "How much of the correction is applied.", Real, "1", 0, 1}),
+          labelled("Brightness",
+                   {"target", "The level that a dark subject is raised to.", Integer, "132", 32, 224}),
+          labelled("Most gain", {"limit", "The most that the light is multiplied by. Noise grows as much.",
+                                 Real, "6", 1, 8})};
+}
+
+PassFunction meter_on_cpu(const Stage& stage) {
+  return [settings = levels_settings(stage), past = std::array<Light, 2>()](const PassInputs& in,
+                                                                            ImageView curve) mutable {
+    std::array<int, kLevels> counts{}, weights{};
+    const ConstImageView mask = settings.favours_person ? in.second : ConstImageView();
+    for (int y = 0; y < kMeterRows; ++y) {
+      for (int x = 0; x < kMeterColumns; ++x) {
+        const MeterSample sample = meter_sample(in.first, mask, in.third, x, y);
+        counts[sample.gray] += sample.count;
+        weights[sample.gray] += sample.weight;
+      }
+    }
+    const Light last = in.history.valid ? past[in.history.read] : Light();
+    Light& light = past[in.history.read ^ 1];
+    for (int which = 0; which < 3; ++which)
+      light.levels[which] =
+          followed_level(last.levels[which], metered_level((which == 1 ? weights : counts).data(), which));
+    for (int byte = 0; byte < kLevels; ++byte)
+      curve.data[byte] = static_cast<std::uint8_t>(levelled(byte, light, settings));
+  };
+}
+
+/// Reads the picture, the person's mask or else anything, and any alpha. It writes the curve.
+const Filter& meter_filter() {
+  static const Filter filter = [] {
+    Filter meter{
+        .name = "meter",
+        .params = levels_params(),
+        .variants = {{"one-block", "Histograms in shared memory.", HALOTONE_LAUNCHER(meter_launcher)}},
+        .prepare_cpu = meter_on_cpu,
+        .output = [](const Stage&, Layout) { return Layout{{kLevels, 1}, Format::Gray}; }};
+    meter.params.push_back({.key = "person"});
+    return meter;
+  }();
+  return filter;
+}
+
+Layers wire_levels(const Stage& stage, Wiring& wiring) {
+  Layers picture = wiring.picture();
+  const bool has_mask = finds_person(wiring.chain());
+  Stage meter{.filter = &meter_filter(), .values = stage.values, .id = stage.id};
+  meter.values.emplace_back(has_mask ? 1.0 : 0.0);
+  std::vector reads{picture.color, has_mask ? rough_person_mask(wiring) : picture.color};
+  if (picture.alpha) reads.push_back(*picture.alpha);
+  picture.color = wiring.run(stage, {picture.color, wiring.run(meter, reads)});
+  return picture;
+}
+
+}  // namespace
+
+LevelsSettings levels_settings(const Stage& meter) {
+  const auto in_256ths = [&](std::string_view key) {
+    return static_cast<int>(std::lround(256 * meter.real(key)));
+  };
+  return {in_256ths("amount"), in_256ths("target"), in_256ths("limit"), meter.integer("person") != 0};
+}
+
+Filter levels_filter() {
+  return {
+      .name = "levels",
+      .help = "Follows the light, so that a dim or backlit face has as many tones as a well lit one.",
+      .formula =
+          "One curve on each channel, made for each frame from 96x54 samples. [Any "
+          "light](people.md#any-light) defines it.",
+      .params = levels_params(),
+      .variants = {kVectorized},
+      .pixel_ops = [](const Stage&, Layout) -> std::optional<PixelOps> { return PixelOps{op::LiveCurve()}; },
+      .wire = wire_levels,
+      .label = "Auto light"};
+}
+
+}  // namespace halotone

@@ -1,0 +1,51 @@
+#include "kernels/device/launch.cuh"
+#include "kernels/filters/levels/levels.hpp"
+
+namespace halotone::cuda {
+namespace {
+
+constexpr int kMeterThreads = 864;
+constexpr int kSamplesPerThread = kMeterColumns * kMeterRows / kMeterThreads;
+
+/// One block does it all, so the light never visits the host. `last` is null for no past.
+__global__ void __launch_bounds__(kMeterThreads)
+    meter_kernel(ConstImageView picture, ConstImageView mask, ConstImageView alpha, const Light* last,
+                 Light* next, ImageView curve, LevelsSettings settings) {
+  __shared__ int counts[kLevels];
+  __shared__ int weights[kLevels];
+  __shared__ Light light;
+  const int rank = thread_rank();
+  if (rank < kLevels) counts[rank] = weights[rank] = 0;
+  MeterSample samples[kSamplesPerThread];
+#pragma unroll
+  for (int i = 0; i < kSamplesPerThread; ++i)
+    samples[i] = meter_sample(picture, mask, alpha, rank % kMeterColumns,
+                              rank / kMeterColumns * kSamplesPerThread + i);
+  __syncthreads();
+#pragma unroll
+  for (const MeterSample& sample : samples) {
+    atomicAdd(&counts[sample.gray], sample.count);
+    atomicAdd(&weights[sample.gray], sample.weight);
+  }
+  __syncthreads();
+  if (const int which = rank / kWarp; which < 3 && rank % kWarp == 0) {
+    next->levels[which] = light.levels[which] = followed_level(
+        last != nullptr ? last->levels[which] : 0, metered_level(which == 1 ? weights : counts, which));
+  }
+  __syncthreads();
+  if (rank < kLevels) curve.data[rank] = static_cast<std::uint8_t>(levelled(rank, light, settings));
+}
+
+}  // namespace
+
+PassFunction meter_launcher(const Pass& pass, Workspace& workspace) {
+  Light* past = workspace.keep(pass.identity, [&] { return workspace.allocate<Light>(2); });
+  return [past, &workspace, settings = levels_settings(pass.stage())](const PassInputs& in, ImageView curve) {
+    launch(workspace, meter_kernel, {dim3(1), {kMeterThreads, 1}}, in.first,
+           settings.favours_person ? in.second : ConstImageView(), in.third,
+           in.history.valid ? past + in.history.read : nullptr, past + (in.history.read ^ 1), curve,
+           settings);
+  };
+}
+
+}  // namespace halotone::cuda
