@@ -40,23 +40,33 @@ Pipe open_pipe() {
   return pipe;
 }
 
+struct FormatGuess {
+  const AVInputFormat* format = nullptr;
+  bool weak = false;  ///< Almost any bytes pass for something, such as a raw palette for MP3.
+};
+
 /// The format that the file's own bytes suggest. Its name has no say, so that "notes.txt" is not ANSI art and
 /// "100%d.png" is not a sequence.
-const AVInputFormat* sniff_format(AVIOContext& file) {
-  const AVInputFormat* format = nullptr;
-  av_probe_input_buffer2(&file, &format, "", nullptr, 0, 0);
-  return format;
+FormatGuess sniff_format(AVIOContext& file) {
+  FormatGuess guess;
+  guess.weak = av_probe_input_buffer2(&file, &guess.format, "", nullptr, 0, 0) <= AVPROBE_SCORE_RETRY;
+  return guess;
 }
 
-const AVInputFormat* sniff_format(const Path& path) {
+FormatGuess sniff_format(const Path& path) {
   require_readable(path);
   AVIOContext* file = nullptr;
   check(avio_open(&file, url_of(path).c_str(), AVIO_FLAG_READ), fmt::format("read '{}'", path.string()));
-  const AVInputFormat* format = sniff_format(*file);
+  const FormatGuess guess = sniff_format(*file);
   const int failure = file->error;
   avio_closep(&file);
   check(failure, fmt::format("read '{}'", path.string()));
-  return format;
+  return guess;
+}
+
+bool has_sized_picture(const AVFormatContext& input) {
+  return std::ranges::any_of(std::span(input.streams, input.nb_streams),
+                             [](const AVStream* stream) { return stream->codecpar->width > 0; });
 }
 
 bool names_other_files(std::string_view format) {
@@ -88,17 +98,19 @@ std::string quoted_name(const Path& path) {
 
 Input open_input(const Path& path) {
   Pipe pipe = path == kStandardInput ? open_pipe() : nullptr;
-  const AVInputFormat* format = pipe ? sniff_format(*pipe) : sniff_format(path);
-  if (format == nullptr || names_other_files(format->name)) {
-    throw Error(
+  const auto [format, weak] = pipe ? sniff_format(*pipe) : sniff_format(path);
+  const auto unknown = [&] {
+    return Error(
         fmt::format("{} has no video: it is not a video or an image in a known format. Name one that is.",
                     quoted_name(path)));
-  }
+  };
+  if (format == nullptr || names_other_files(format->name)) throw unknown();
   AVFormatContext* context = avformat_alloc_context();
   set_options(context, "protocol_whitelist=file");
   context->pb = pipe.get();
   if (const int status = avformat_open_input(&context, pipe ? "" : url_of(path).c_str(), format, nullptr);
       status < 0) {
+    if (weak) throw unknown();
     if (status == AVERROR_PATCHWELCOME || status == AVERROR(ENOMEM))
       check(status, "read " + quoted_name(path));
     const bool is_mp4 = std::string_view(format->name).starts_with("mov");
@@ -109,6 +121,7 @@ Input open_input(const Path& path) {
   const AVIOContext* piped = pipe.release();
   // What it cannot find stays zero, and callers check what they need.
   avformat_find_stream_info(context, nullptr);
+  if (weak && !has_sized_picture(*context)) throw unknown();
   // An MP4's index may come last, and then all of its frames are still to be read. Fragments come in order.
   const bool indexed =
       is_format(*context, "mov") && context->nb_streams > 0 && context->streams[0]->nb_frames > 0;

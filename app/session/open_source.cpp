@@ -4,12 +4,10 @@
 
 #include "app/devices/camera.hpp"
 #include "app/devices/cameras.hpp"
+#include "app/files/palette_file.hpp"
 #include "app/media/numbered_name.hpp"
-#include "app/media/read/file_headers.hpp"
 #include "app/media/read/picture_streams.hpp"
 #include "app/media/read/samples.hpp"
-#include "app/media/read/source_kinds.hpp"
-#include "app/media/read/still.hpp"
 #include "app/media/standard_input.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
@@ -23,21 +21,6 @@ constexpr std::int64_t kMostSpooledBytes = 1 << 30;
 std::string camera_device(const std::string& name) {
   if (parse_number<unsigned>(name)) return "/dev/video" + name;
   return name.starts_with("/dev/video") || name.starts_with("/dev/v4l/") ? name : "";
-}
-
-bool is_clip(const Path& path) { return apng_plays(path) || !is_still(path) || is_motion_jpeg(path); }
-
-std::unique_ptr<Source> open_file(const Path& path, const SourceOptions& options) {
-  const bool sequence = is_sequence(path);
-  if (!sequence && is_clip(path)) return open_clip(path, options);
-  const bool animation = !sequence && is_animated_webp(path);
-  if (options.decoder == Decoder::Nvdec || (options.decoder == Decoder::OpenCv && (sequence || animation))) {
-    throw Error(fmt::format("{} cannot read '{}': it is {}. Use --decoder auto.",
-                            options.decoder == Decoder::Nvdec ? "NVDEC" : "OpenCV", path.string(),
-                            sequence || animation ? "a series of pictures" : "a still"));
-  }
-  if (sequence) return open_sequence(path, options);
-  return animation ? open_webp_animation(path) : open_still(path, options);
 }
 
 /// A picture or an animation is read to its end, and opened as a file is. Video is played as it comes.
@@ -68,11 +51,6 @@ void require_source(const std::string& name) {
 
 bool is_endless(const std::string& name) { return name == kDemoSource || !camera_device(name).empty(); }
 
-bool is_one_picture(const Path& path) {
-  std::error_code ignored;
-  return std::filesystem::is_regular_file(path, ignored) && !is_clip(path) && !is_animated_webp(path);
-}
-
 std::unique_ptr<Source> open_source(const std::string& name, const SourceOptions& options) {
   if (const std::string device = camera_device(name); !device.empty()) return open_camera(device, options);
   if (!options.camera_mode.empty())
@@ -80,7 +58,12 @@ std::unique_ptr<Source> open_source(const std::string& name, const SourceOptions
   if (name == kDemoSource) return open_demo(options);
   if (name == kStandardInput) return open_standard_input(options);
   require_source(name);
-  return open_file(name, options);
+  try {
+    return open_file(name, options);
+  } catch (const Error&) {
+    if (!is_named_like_a_palette(name)) throw;
+    throw Error(fmt::format("'{}' has no video. If it is a palette, name it after --palette.", name));
+  }
 }
 
 PictureSeries pictures_of(Source& source, const FramingOptions& framing, TimeRange range) {

@@ -57,6 +57,16 @@ TEST_F(CommandTest, BadInputGetsOneMessageAndHarmsNothing) {
   EXPECT_EQ(read_file("in.png"), input);
 }
 
+TEST_F(CommandTest, WhatOnlyResemblesAFormatIsNotCalledDamaged) {
+  // Three bytes a colour, among them what could start an MP3 frame.
+  std::string colors;
+  for (int i = 0; i < 16; ++i) colors += std::string("\xFF\xFB\x90\x00\x58\xF8\x7C\x7C\x7C\xBC\xBC\xBC", 12);
+  write_file("nes.pal", colors);
+  write_file("nes.bin", colors);
+  EXPECT_TRUE(refused(halotone("render nes.pal -o a.png"), 1, "--palette"));
+  EXPECT_TRUE(refused(halotone("render nes.bin -o a.png"), 1, "in a known format"));
+}
+
 TEST_F(CommandTest, LimitsAreRefusedUnderAMemoryCap) {
 #ifdef __SANITIZE_ADDRESS__
   GTEST_SKIP() << "AddressSanitizer cannot start under a memory cap";

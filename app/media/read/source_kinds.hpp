@@ -6,6 +6,12 @@
 
 namespace halotone {
 
+/// Whether it is a file that does not move, told without decoding it.
+bool is_one_picture(const Path& path);
+
+/// Whichever of the kinds below its name or its bytes say.
+std::unique_ptr<Source> open_file(const Path& path, const SourceOptions& options);
+
 std::unique_ptr<Source> open_clip(const Path& path, const SourceOptions& options);
 std::unique_ptr<Source> open_still(const Path& path, const SourceOptions& options);
 std::unique_ptr<Source> open_sequence(const Path& pattern, const SourceOptions& options);
