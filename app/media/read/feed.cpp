@@ -91,6 +91,8 @@ void Feed::read_one(Lock& lock) {
   const bool early = got && range.start > 0 && frame.time + frame.duration <= range.start + kTimeSlack;
   const bool late = got && frame.time >= range.end - kTimeSlack;
   if (got && !early && !late) {
+    if (info_.live && !clock_zero_) clock_zero_ = frame.time;
+    frame.picture.time = frame.time - clock_zero_.value_or(0);
     cut_to(frame, range);
     frame.framed = framer_.apply(frame.picture, frame.framing);
     frame.captured = now();

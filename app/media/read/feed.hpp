@@ -14,7 +14,8 @@
 
 namespace halotone {
 
-/// A source's frame, with its times cut to the range.
+/// A source's frame, with its times cut to the range. The picture's own time is not cut, so that a filter
+/// sees the same wherever a range starts. A camera's counts from its first frame.
 struct FeedFrame : SourceFrame {
   Frame framed;  ///< What the chain is given.
   Framing framing;
@@ -80,7 +81,8 @@ class Feed {
   void end_lap();
 
   const SourceInfo info_;
-  Framer framer_;  // The capture thread's.
+  Framer framer_;                     // The capture thread's.
+  std::optional<double> clock_zero_;  // So is this: when a camera gave its first frame.
 
   mutable std::mutex mutex_;  // Guards all that follows. Only the capture thread reads from the source.
   std::condition_variable changed_;

@@ -119,6 +119,7 @@ Frame Framer::apply(Frame picture, const Framing& framing) {
   } else {
     resize_opaque(part, scaled, scaled.size());
   }
+  result.frame.time = picture.time;
   result.frame.format.color = picture.format.color;
   result.frame.format.framing.mirror = framing.mirror;
   last_picture_ = std::move(picture);

@@ -24,9 +24,11 @@ PictureSeries sample_pictures(Source& source, const Framing& framing, TimeRange 
   const auto framer = std::make_shared<Framer>(info.scaled_on_host, Memory::Pageable);
   return {count, [=, &source](int place) -> std::optional<Frame> {
             const double offset = (place + 0.5) * length / count;
-            const std::optional<Frame> picture =
+            std::optional<Frame> picture =
                 source.glimpse(start + offset, cheap ? 0 : std::min(offset, kNearby * length));
-            return picture ? std::optional(framer->apply(*picture, framing)) : std::nullopt;
+            if (!picture) return std::nullopt;
+            picture->time = start + offset;
+            return framer->apply(*picture, framing);
           }};
 }
 
