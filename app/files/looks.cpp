@@ -85,7 +85,8 @@ void save_look(const Path& path, Chain chain) {
       if (auto* palette = std::get_if<NamedPalette>(&value);
           palette != nullptr && Path(palette->name).is_absolute())
         palette->name.clear();
-      if (auto* picture = std::get_if<NamedPicture>(&value); picture != nullptr && picture->image) {
+      if (auto* picture = std::get_if<NamedPicture>(&value);
+          picture != nullptr && (picture->image || picture->clip)) {
         picture->name = ("." / Path(picture->name).lexically_relative(folder)).string();
       }
     }

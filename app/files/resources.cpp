@@ -6,6 +6,7 @@
 
 #include "app/files/built_in_palettes.hpp"
 #include "app/files/palette_file.hpp"
+#include "app/media/read/backdrop.hpp"
 #include "app/media/read/still.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
@@ -34,6 +35,17 @@ NamedPicture FileResources::picture(std::string_view path) const {
   }
   return {std::filesystem::absolute(file).lexically_normal().string(),
           std::make_shared<Image>(read_still(file))};
+}
+
+NamedPicture FileResources::backdrop(std::string_view path) const {
+  const Path file = folder_ / path;
+  if (std::error_code ignored; !std::filesystem::exists(file, ignored) && !file.has_extension()) {
+    throw UsageError(
+        fmt::format("there is no background '{}'. Use blur, transparent, a colour such as 00B140, or an "
+                    "image or a video file.",
+                    excerpt(path)));
+  }
+  return open_backdrop(file);
 }
 
 }  // namespace halotone

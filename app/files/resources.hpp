@@ -15,6 +15,7 @@ class FileResources final : public Resources {
   [[nodiscard]] std::string kernel_path(std::string_view path) const override {
     return std::filesystem::absolute(folder_ / path).lexically_normal().string();
   }
+  [[nodiscard]] NamedPicture backdrop(std::string_view path) const override;
 
  private:
   Path folder_;
