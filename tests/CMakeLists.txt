@@ -4,7 +4,8 @@ pkg_check_modules(xcb REQUIRED IMPORTED_TARGET xcb)
 pkg_check_modules(pulse_simple REQUIRED IMPORTED_TARGET libpulse-simple)
 include(GoogleTest)
 
-add_library(fake-camera MODULE fake_camera/device.cpp fake_camera/picture.cpp fake_camera/system_calls.cpp)
+add_library(fake-camera MODULE fake_camera/controls.cpp fake_camera/device.cpp fake_camera/picture.cpp
+            fake_camera/system_calls.cpp)
 set_target_properties(fake-camera PROPERTIES PREFIX "" UNITY_BUILD OFF LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(fake-camera PRIVATE opencv::core opencv::imgproc opencv::imgcodecs)
 add_subdirectory(fake_nvenc)

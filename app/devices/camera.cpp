@@ -65,6 +65,7 @@ class CameraSource final : public Source {
     info_ = {.name = device_.string(),
              .label = name,
              .size = format_.size,
+             .camera_mode = CameraMode{format_.fourcc, format_.size, rate_}.text(),
              .rate = rate_,
              .live = true,
              .endless = true};

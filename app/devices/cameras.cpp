@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <functional>
+#include <tuple>
+
 #include "app/devices/node.hpp"
 #include "app/media/frame.hpp"
 #include "kernels/base/error.hpp"
@@ -47,6 +51,15 @@ std::vector<CameraMode> modes_of(const FileDescriptor& device) {
 }  // namespace
 
 std::string CameraMode::text() const { return fmt::format("{}@{:.4g}", to_text(size), rate); }
+
+std::vector<CameraMode> sorted_modes(std::vector<CameraMode> modes) {
+  std::ranges::sort(modes, std::greater(), [](const CameraMode& mode) {
+    return std::tuple(mode.size.area(), mode.size.width, mode.rate);
+  });
+  const auto repeats = std::ranges::unique(modes, {}, &CameraMode::text);
+  modes.erase(repeats.begin(), repeats.end());
+  return modes;
+}
 
 std::vector<CameraInfo> list_cameras() {
   std::vector<CameraInfo> cameras;

@@ -26,6 +26,9 @@ struct CameraInfo {
   std::string trouble;  ///< Why the device could not be asked, if so.
 };
 
+/// Each size and rate once, whatever its formats: the largest first, and of one size the fastest.
+std::vector<CameraMode> sorted_modes(std::vector<CameraMode> modes);
+
 /// The capture devices, without the metadata nodes that UVC cameras add.
 std::vector<CameraInfo> list_cameras();
 

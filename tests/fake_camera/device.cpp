@@ -307,6 +307,11 @@ int Handle::control(std::uint32_t request, void* argument) {
     case VIDIOC_G_PARM:
     case VIDIOC_S_PARM:
       return exchange_rate(mode_, *static_cast<v4l2_streamparm*>(argument), request == VIDIOC_S_PARM);
+    case VIDIOC_QUERYCTRL:
+    case VIDIOC_QUERYMENU:
+    case VIDIOC_G_CTRL:
+    case VIDIOC_S_CTRL:
+      return node_ == Node::Camera ? handle_control(request, argument) : EINVAL;
     case VIDIOC_REQBUFS:
       buffers_.assign(static_cast<v4l2_requestbuffers*>(argument)->count, {});
       queued_.clear();

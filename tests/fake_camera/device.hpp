@@ -20,6 +20,10 @@
 //     sensor              a node that only a media controller's pipeline can start, as Intel's IPU6 has
 //     loopback            /dev/video10 is a virtual camera, and the file gets its frames
 //     newer               that virtual camera is v4l2loopback 0.15, and not 0.12.7
+//     fixed-focus         it has no focus controls
+//     stubborn            it refuses every change to a control
+//     dark                its frames are black
+//   The file "changes" in that folder gets a line for each control that is set, such as "focus=25".
 
 #include <linux/videodev2.h>
 
@@ -78,6 +82,9 @@ class Handle {
   std::optional<std::uint32_t> done_;
   std::deque<std::uint32_t> queued_;
 };
+
+/// VIDIOC_QUERYCTRL, QUERYMENU, G_CTRL or S_CTRL. Returns an errno, or zero.
+int handle_control(std::uint32_t request, void* argument);
 
 /// The bytes of a row of the first plane, and how many such rows a frame fills.
 std::pair<std::uint32_t, std::uint32_t> frame_shape(std::uint32_t fourcc, std::uint32_t width,

@@ -94,7 +94,8 @@ std::pair<std::uint32_t, std::uint32_t> frame_shape(std::uint32_t fourcc, std::u
 
 std::vector<std::uint8_t> draw_frame(const v4l2_pix_format& format, unsigned number) {
   const int height = static_cast<int>(format.height);
-  const cv::Mat rows = draw_rows(static_cast<int>(format.width), number);
+  cv::Mat rows = draw_rows(static_cast<int>(format.width), number);
+  if (is("dark")) rows.setTo(0);
   std::vector<std::uint8_t> bytes;
   if (format.pixelformat == V4L2_PIX_FMT_MJPEG) {
     cv::imencode(".jpg", stretched(rows, height), bytes);

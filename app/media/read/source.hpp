@@ -32,9 +32,10 @@ struct SourceOptions {
 
 /// Fixed once a source is open.
 struct SourceInfo {
-  std::string name;   ///< What opens it again: an absolute path, "demo" or "-".
-  std::string label;  ///< What to call it.
-  Size size;          ///< Of its first picture, upright and with square pixels.
+  std::string name;         ///< What opens it again: an absolute path, "demo" or "-".
+  std::string label;        ///< What to call it.
+  Size size;                ///< Of its first picture, upright and with square pixels.
+  std::string camera_mode;  ///< A camera's, as --camera-mode takes it.
 
   double rate = kUsualRate;  ///< Frames a second, nominal or mean.
   Fraction exact_rate;       ///< The same, where the frames keep to it. Zero where they are known not to.
