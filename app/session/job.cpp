@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "app/media/palette_follower.hpp"
 #include "kernels/base/text.hpp"
 #include "kernels/chain/chain_text.hpp"
 #include "kernels/image/notation.hpp"
@@ -31,6 +32,23 @@ Chain with_held_palettes(Chain chain) {
     if (palette != nullptr && palette->automatic() && !palette->colors.empty()) palette->name.clear();
   }
   return chain;
+}
+
+Chain with_locked_palettes_held(Chain chain) {
+  for (Stage& stage : chain) {
+    if (follows_picture(stage, true)) stage.palette()->colors.clear();
+  }
+  return with_held_palettes(std::move(chain));
+}
+
+/// Only planning tells, since a stage may add alpha or cover it. A tiny picture and one colour make that
+/// quick.
+bool gives_alpha(Chain chain, bool source_has_alpha) {
+  for (Stage& stage : chain) {
+    if (stage.palette() != nullptr) stage.palette()->colors = {0};
+  }
+  const FrameFormat tiny({16, 16}, source_has_alpha ? Format::Bgra : Format::Bgr);
+  return make_plan(chain, tiny, {}, std::nullopt).has_alpha();
 }
 
 std::string render_command(const Job& job) {

@@ -35,4 +35,10 @@ std::string render_command(const Job& job);
 /// The chain with its automatic palettes as the colours that they hold now.
 Chain with_held_palettes(Chain chain);
 
+/// The same for those that are locked. The others are left to be taken from the picture.
+Chain with_locked_palettes_held(Chain chain);
+
+/// Whether the result may have transparent pixels.
+bool gives_alpha(Chain chain, bool source_has_alpha);
+
 }  // namespace halotone

@@ -81,7 +81,7 @@ void Outputs::prepare(double time, double duration, const Pipeline& pipeline, co
     }
     frame->reshape(pipeline.target_layout(output.recorder->format()));
     frame->palette = palette;
-    frame->has_alpha = pipeline.plan().source.pixels.has_alpha;
+    frame->has_alpha = pipeline.plan().has_alpha();
     // Only a recording takes YUV, and there is one at a time.
     if (output.recorder->format() == Format::Yuv420) targets.matte = output.recorder->matte();
     targets.host.push_back(frame->view());

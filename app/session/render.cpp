@@ -45,7 +45,7 @@ void prepare_offline(Job& job, const Source& source) {
         job.frames == 0 || (info.seekable && frames_end > source.status().end - kTimeSlack);
     job.output.sound = {info.name, all_frames};
   }
-  give_a_gif_its_palette(job, info.has_alpha);
+  give_a_gif_its_palette(job, gives_alpha(job.chain, info.has_alpha));
 }
 
 /// An empty file, such as mktemp makes, is nothing to lose.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "app/base/log.hpp"
+#include "app/media/read/backdrop.hpp"
 #include "app/session/open_source.hpp"
 #include "kernels/base/clock.hpp"
 #include "kernels/base/error.hpp"
@@ -21,18 +22,21 @@ Session::Session(Job job, std::unique_ptr<Source> source, std::unique_ptr<Backen
       clock_(clock),
       stats_{.gpu = backend->gpu()},
       outputs_(memory_for(stats_.gpu), clock == Clock::RealTime),
-      pipeline_(std::move(backend)) {
+      pipeline_(std::move(backend)),
+      live_palettes_(stats_.gpu) {
   const TimeRange range = range_between(source->info(), job_.start, job_.end);
   if (clock_ == Clock::Offline) {
+    if (std::ranges::any_of(job_.chain, [](const Stage& stage) { return follows_picture(stage, false); }))
+      follower_.emplace(make_backend(stats_.gpu), false);
     // The output comes first, so that a bad name is refused before the clip is sampled.
-    outputs_.start_file(job_.output, source->info());
+    open_output(job_.output, source->info());
     take_palettes_from(*source, range);
   }
   start(std::move(source), range);
   set_chain(job_.chain, job_.plan);
   if (clock_ == Clock::RealTime) {
     if (!job_.virtual_camera.empty()) outputs_.start_virtual_camera(job_.virtual_camera, job_.output.matte);
-    if (!job_.output.path.empty()) outputs_.start_file(job_.output, player_->info());
+    if (!job_.output.path.empty()) start_file(job_.output);
   }
   if (const Framing& framing = player_->framing(); stretches(framing)) {
     log::note(fmt::format("--size {} stretches the {} picture. To keep its shape, add --crop {}:{}.",
@@ -41,8 +45,20 @@ Session::Session(Job job, std::unique_ptr<Source> source, std::unique_ptr<Backen
   }
 }
 
+void Session::open_output(OutputOptions options, SourceInfo source) {
+  source.has_alpha = gives_alpha(job_.chain, source.has_alpha);
+  options.palette_changes = follower_.has_value();
+  outputs_.start_file(std::move(options), source);
+}
+
+void Session::start_file(OutputOptions options) { open_output(std::move(options), player_->info()); }
+
 void Session::take_palettes_from(Source& source, TimeRange range) {
-  if (!lacks_auto_palette(job_.chain)) return;
+  Chain sampled = job_.chain;
+  while (!sampled.empty() &&
+         (!lacks_auto_palette({sampled.back()}) || follows_picture(sampled.back(), false)))
+    sampled.pop_back();
+  if (sampled.empty()) return;
   const SourceInfo& info = source.info();
   if (job_.frames > 0)
     range.end = std::min(range.end, std::max(range.start, info.start) + job_.frames / info.rate);
@@ -50,7 +66,8 @@ void Session::take_palettes_from(Source& source, TimeRange range) {
   const auto fetch = [&](int place) {
     return place == 0 || !hooks_.go_on || hooks_.go_on() ? pictures.fetch(place) : std::nullopt;
   };
-  resolve_auto_palettes(job_.chain, {pictures.count, fetch}, pipeline_);
+  resolve_auto_palettes(sampled, {pictures.count, fetch}, pipeline_);
+  std::ranges::copy(sampled, job_.chain.begin());
 }
 
 void Session::start(std::unique_ptr<Source> source, TimeRange range) {
@@ -112,7 +129,14 @@ void Session::configure(Chain& chain, const PlanOptions& plan) {
     resolve_auto_palettes(chain, single_picture(frame_->framed), *sampler_);
   }
   const FrameFormat format = frame_ ? frame_->framed.format : FrameFormat(framed_size(), Format::Bgr);
-  if (pipeline_.configure(chain, format, plan)) stats_.follow(pipeline_.plan());
+  if (pipeline_.configure(clock_ == Clock::RealTime ? with_real_time_backdrops(chain) : chain, format, plan))
+    stats_.follow(pipeline_.plan());
+}
+
+void Session::follow_offline() {
+  if (follower_ && !lacks_auto_palette(job_.chain) &&
+      follower_->update(job_.chain, frame_->framed, frame_->time))
+    planned_ = false;
 }
 
 void Session::set_chain(Chain chain, const PlanOptions& plan) {
@@ -131,6 +155,10 @@ void Session::set_framing(const FramingOptions& options) {
   player_->reframe(*frame_);
   planned_ = false;
   stale_ = true;
+}
+
+bool Session::has_alpha() const {
+  return plan().passes.empty() ? gives_alpha(job_.chain, player_->info().has_alpha) : plan().has_alpha();
 }
 
 Job Session::job() const {
@@ -162,11 +190,17 @@ bool Session::advance(double patience) {
     planned_ = planned_ && next->framed.format == frame_->framed.format;
     frame_ = std::move(next);
     frame_is_own_ = changed = true;
+    follow_offline();
     submit(frame_->follows_jump ? Step::Restart : Step::Next, output_time());
     // Offline, one frame's upload overlaps the kernels and the download of the one before.
     collect_until(real_time ? 0 : Backend::kMaxInFlight - 1);
     stats_.count_frame(frame_->decode_us.value_or(0));
     if (player_->info().live) break;
+  }
+  if (real_time && frame_ && !lacks_auto_palette(job_.chain) &&
+      live_palettes_.update(job_.chain, frame_->framed, changed || stale_)) {
+    planned_ = false;
+    stale_ = true;
   }
   const bool repeat = real_time && !changed && !done() && outputs_.want_repeat(stale_ || unsent_);
   if (frame_ && (stale_ || repeat)) {

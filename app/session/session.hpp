@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/session/job.hpp"
+#include "app/session/live_palettes.hpp"
 #include "app/session/outputs.hpp"
 #include "app/session/palette_watcher.hpp"
 #include "app/session/player.hpp"
@@ -19,7 +20,7 @@ class Session {
   };
 
   /// Starts the job's outputs too. Throws if the job cannot run. Offline, automatic palettes are taken from
-  /// the whole range, and otherwise from the first frame.
+  /// the whole range, unless they follow the picture. The others start from the first frame.
   Session(Job job, std::unique_ptr<Source> source, std::unique_ptr<Backend> backend, Hooks hooks = {},
           Clock clock = Clock::RealTime);
   ~Session() { player_->close(); }  // An output's thread may be waiting for the same pipe.
@@ -46,6 +47,12 @@ class Session {
   /// Both show on the next `advance`, even while paused. They throw, and change nothing, if it cannot be so.
   void set_chain(Chain chain, const PlanOptions& plan);
   void set_framing(const FramingOptions& options);
+
+  /// Starts a recording or a snapshot. Throws if it cannot be opened.
+  void start_file(OutputOptions options);
+
+  /// Whether the result may have transparent pixels.
+  [[nodiscard]] bool has_alpha() const;
 
   /// The job as it stands now, with the source, range, framing and chain in use.
   [[nodiscard]] Job job() const;
@@ -77,11 +84,13 @@ class Session {
   [[nodiscard]] bool reached_frame_limit() const { return job_.frames > 0 && stats_.frames >= job_.frames; }
   [[nodiscard]] bool watched() const { return hooks_.screen && job_.frames == 0; }
   void start(std::unique_ptr<Source> source, TimeRange range);
+  void open_output(OutputOptions options, SourceInfo source);
   void take_palettes_from(Source& source, TimeRange range);
   void take_opened_source();
   std::optional<FeedFrame> next_frame(double patience);
   [[nodiscard]] double output_time() const;
   void configure(Chain& chain, const PlanOptions& plan);
+  void follow_offline();
   void make_chain_fit(const std::string& cause);
   void submit(Step step, std::optional<double> time);
   void collect_until(std::size_t left);
@@ -108,6 +117,8 @@ class Session {
   SourceStatus status_;        // As last reported.
   int earlier_drops_ = 0;
   PaletteWatcher palette_watcher_;
+  std::optional<PaletteFollower> follower_;  // Offline, where it sees every frame.
+  LivePalettes live_palettes_;
 };
 
 }  // namespace halotone

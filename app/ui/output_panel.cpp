@@ -177,7 +177,7 @@ void OutputPanel::draw_format() {
                   plays))
     output.plays = plays ? std::optional(static_cast<int>(*plays)) : std::nullopt;
   ImGui::EndDisabled();
-  ImGui::BeginDisabled(!source.has_alpha);
+  ImGui::BeginDisabled(!session_.has_alpha());
   edit_matte(output.matte);
   ImGui::EndDisabled();
   ImGui::BeginDisabled(!format.quality || (format.lossless && output.lossless));

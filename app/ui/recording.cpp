@@ -36,14 +36,18 @@ const std::string& ending_for(const SourceInfo& source, const OutputSettings& ou
 
 Job export_job(const Session& session, const OutputSettings& output, const Path& path) {
   Job job = session.job();
-  job.chain = without_tuning(with_held_palettes(job.chain));
+  const SourceInfo& source = session.player().info();
+  job.chain =
+      without_tuning(source.still ? with_held_palettes(job.chain) : with_locked_palettes_held(job.chain));
+  for (Stage& stage : job.chain) {
+    if (!source.live && follows_picture(stage, true)) stage[follow_param(stage)->key] = "on";
+  }
   job.plan = {.fuse = true, .native = job.plan.native, .scale = job.plan.scale};
   job.frames = 0;
   job.virtual_camera.clear();
   job.output = options_for(output, path);
-  const SourceInfo& source = session.player().info();
   if (!source.live) job.output.microphone = false;
-  if (!source.has_alpha) job.output.matte.reset();
+  if (!session.has_alpha()) job.output.matte.reset();
   return job;
 }
 
@@ -76,16 +80,12 @@ void toggle_recording(Session& session, const OutputSettings& output) {
   if (outputs.find(Outputs::Kind::Recording) != nullptr) {
     outputs.stop(Outputs::Kind::Recording);
   } else {
-    attempt([&] {
-      outputs.start_file(options_for(output, dated_path("Videos", output.ending)), session.player().info());
-    });
+    attempt([&] { session.start_file(options_for(output, dated_path("Videos", output.ending))); });
   }
 }
 
 void take_snapshot(Session& session) {
-  attempt([&] {
-    session.outputs().start_file({.path = dated_path("Pictures", ".png")}, session.player().info());
-  });
+  attempt([&] { session.start_file({.path = dated_path("Pictures", ".png")}); });
 }
 
 std::string command_for(const Session& session, const OutputSettings& output) {

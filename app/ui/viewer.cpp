@@ -48,13 +48,13 @@ class Viewer {
     const ui::CanvasLayout& layout = overlay_.canvas_layout();
     update_source(layout);
     const FeedFrame* frame = session_.frame();
-    const auto draw_picture = [&](const Texture& texture, Placement placement) {
-      if (frame == nullptr || !frame->picture.format.pixels.has_alpha) placement.checker_side = 0;
+    const auto draw_picture = [&](const Texture& texture, Placement placement, bool has_alpha) {
+      if (!has_alpha) placement.checker_side = 0;
       painter_.draw(texture, placement);
     };
     painter_.begin(window_.framebuffer(), theme::kBackdrop);
-    if (source_) draw_picture(source_->texture(), *layout.source);
-    if (layout.result) draw_picture(display_.texture(), *layout.result);
+    if (source_) draw_picture(source_->texture(), *layout.source, frame->picture.format.pixels.has_alpha);
+    if (layout.result) draw_picture(display_.texture(), *layout.result, session_.has_alpha());
     ui::Overlay::paint();
   }
 

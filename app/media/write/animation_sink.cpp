@@ -94,7 +94,7 @@ class AnimationSink final : public Sink {
     origin_ = options_.origin.value_or(first.time);
     shown_ = Image(first.view().layout());
     // An APNG has one palette and one kind of pixel for all of its frames, and a take's may change.
-    if (!options_.live && !keeps_alpha(options_)) palette_ = first.palette;
+    if (!options_.live && !options_.palette_changes && !keeps_alpha(options_)) palette_ = first.palette;
     stream_.open(file_.begin(), std::ios::binary);
     check_stream();
   }

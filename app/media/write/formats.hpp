@@ -45,7 +45,7 @@ std::string output_endings();
 const OutputFormat& output_format(const Path& path);
 inline OutputKind output_kind(const Path& path) { return output_format(path).kind; }
 
-/// Whether the file will have the source's transparency. Otherwise the picture lies on the matte.
+/// Whether the file will have the picture's transparency. Otherwise the picture lies on the matte.
 bool keeps_alpha(const OutputOptions& options);
 
 /// Puts each option that does nothing for the path's format back to its default, and returns a note on each.

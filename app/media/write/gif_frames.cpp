@@ -1,25 +1,50 @@
 #include "app/media/write/gif_frames.hpp"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 #include "app/base/log.hpp"
+#include "kernels/base/clock.hpp"
 #include "kernels/base/error.hpp"
+#include "kernels/chain/chain_text.hpp"
 #include "kernels/palette/auto_palette.hpp"
 
 namespace halotone {
+namespace {
+
+/// For chain text that names nothing.
+struct NoFiles final : Resources {
+  [[nodiscard]] NamedPalette palette(std::string_view /*name*/) const override { return {}; }
+  [[nodiscard]] NamedPicture picture(std::string_view /*path*/) const override { return {}; }
+};
+
+}  // namespace
+
+const Palette& GifFrames::stand_in_for(ImageView picture) {
+  constexpr double kInterval = 0.5;
+  if (stand_in_.empty()) {
+    stand_in_ =
+        parse_chain(fmt::format("quantize:palette=auto:colors={}", kMaxColors - int{alpha_}), NoFiles());
+    Pipeline cpu(make_cpu_backend());
+    resolve_auto_palettes(stand_in_, single_picture(picture), cpu);
+    followed_at_ = now();
+  } else if (now() - followed_at_ > kInterval) {
+    follower_.update(stand_in_, picture, now());
+    followed_at_ = now();
+  }
+  return stand_in_.front().palette()->colors;
+}
 
 void GifFrames::prepare(ImageView picture, const Palette& palette, AVCodecContext& encoder, AVFrame& frame) {
-  if (palette.empty() && stand_in_palette_.empty()) {
-    Pipeline cpu(make_cpu_backend());
-    stand_in_palette_ = extract_palette({}, single_picture(picture), kMaxColors - int{alpha_}, cpu);
-  }
-  const Palette& colors = palette.empty() ? stand_in_palette_ : palette;
+  const Palette& colors = palette.empty() ? stand_in_for(picture) : palette;
   if (first_palette_.empty()) first_palette_ = colors;
   // The encoder leaves out pixels whose index has not changed. That is wrong once indices change meaning, and
   // where each frame is cleared away.
   if (alpha_ || colors != first_palette_) av::set_options(&encoder, "gifflags=0");
   av::point_at(frame, indexer_.index(picture, colors));
-  av::attach_palette(frame, colors, 0, color_table_);
+  // The encoder takes the first palette's first clear entry for transparent in every later, longer one.
+  av::attach_palette(frame, colors, alpha_ ? 0 : kOpaque, color_table_);
   if (!alpha_) return;
   const Indexer::Transparency transparency = indexer_.mark_transparent(picture);
   transparent_index_ = transparency.index;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "app/media/libav.hpp"
+#include "app/media/palette_follower.hpp"
 #include "app/media/write/indexer.hpp"
 
 namespace halotone {
@@ -19,10 +20,14 @@ class GifFrames {
   void correct(AVPacket& packet) const;
 
  private:
+  const Palette& stand_in_for(ImageView picture);
+
   bool alpha_;
   Indexer indexer_;
   Palette first_palette_;
-  Palette stand_in_palette_;
+  Chain stand_in_;  // One stage, whose palette serves a take that has none.
+  PaletteFollower follower_{make_cpu_backend(), true};
+  double followed_at_ = 0;
   std::array<Color, kMaxColors> color_table_{};
   int transparent_index_ = 0;
   bool noted_ = false;

@@ -35,7 +35,8 @@ struct OutputOptions {
   bool live = false;
   double source_rate = kUsualRate;
   bool constant_rate = false;    ///< The frames keep to `source_rate` exactly.
-  bool has_alpha = false;        ///< The source may have transparent pixels.
+  bool has_alpha = false;        ///< The picture may have transparent pixels.
+  bool palette_changes = false;  ///< It may, though this is no take.
   std::optional<double> origin;  ///< The frame time that becomes zero. By default the first frame's.
   std::optional<double> end;     ///< The frame time at which a clip is cut off.
   std::optional<ClipSound> sound;
