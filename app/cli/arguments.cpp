@@ -56,12 +56,21 @@ void add_chain_options(CLI::App& app, JobArguments& job) {
   app.add_option("--look", job.look, "A built-in or saved look, or a .look file")
       ->type_name("NAME|FILE")
       ->excludes(chain);
-  app.add_option("-k", job.k, "The first blur's radius")->type_name("N");
+  app.add_option("-k", job.k, "The first blur's radius, in pixels or as a percentage of the height")
+      ->type_name("N");
+  app.add_option("--cell", job.cell, "The first pixelate's cell, in the same way")->type_name("N");
   app.add_option("--palette", job.palette,
                  "The first quantize's palette: a name, a file, RRGGBB-RRGGBB-... or auto")
       ->type_name("P");
   app.add_option("--colors", job.colors, "How many colours --palette auto has, or --palette FILE keeps")
       ->type_name("N");
+  app.add_flag(
+      "--adapt", job.adapt,
+      "Fit the chain to the picture: its lengths scale from 480 rows, and its levels follow the light");
+  app.add_option("--background", job.background,
+                 "What stands behind the person. With no --chain or --look, the chain is empty")
+      ->type_name("blur|RRGGBB|FILE|transparent");
+  app.add_option("--only", job.only, "Where the chain applies")->check(one_of({"person", "background"}));
   app.add_option("--block", job.block, "The CUDA block shape")->type_name("WxH|auto")->capture_default_str();
   app.add_option("--fuse", job.fuse, "Merge stages into fewer kernels. Off in the viewer, on in render")
       ->check(one_of({"on", "off"}));
@@ -247,6 +256,7 @@ Arguments parse_arguments(int argc, char** argv) {
   list_app->add_option("WHAT", list.what, "What to list")
       ->required()
       ->check(one_of({"cameras", "filters", "palettes", "looks"}));
+  list_app->add_option("NAME", list.name, "With looks: print this look's chain");
   list_app->add_flag("--markdown", list.markdown, "Print the filters as the manual's reference page");
   InfoArguments info;
   app.add_subcommand("info", "Show the GPU, driver, route, libraries, decoders and encoders")

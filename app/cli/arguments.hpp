@@ -21,7 +21,8 @@ struct JobArguments {
   std::optional<std::string> start, end;
   int frames = 0;
 
-  std::optional<std::string> chain, look, k, palette, colors;
+  std::optional<std::string> chain, look, k, cell, palette, colors, background, only;
+  bool adapt = false;
   std::string block = "auto";
   std::optional<std::string> fuse;
   bool native = false;
@@ -64,6 +65,7 @@ struct PaletteArguments {
 
 struct ListArguments {
   std::string what;
+  std::optional<std::string> name;
   bool markdown = false;
 };
 

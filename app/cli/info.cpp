@@ -9,6 +9,7 @@
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
 #include "kernels/image/notation.hpp"
+#include "kernels/person/person.hpp"
 
 namespace halotone {
 
@@ -40,6 +41,7 @@ void run_command(const InfoArguments& arguments) {
   line("opencv", opencv_support());
   line("MJPEG", mjpeg_support(search.gpu));
   line("encoders", join(working_encoders()));
+  line("person", why_no_person().empty() ? "the model is in this build" : "none: " + why_no_person());
   if (!source) return;
   const SourceInfo& info = source->info();
   line("source",

@@ -9,6 +9,7 @@
 #include "app/files/looks.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
+#include "kernels/chain/chain_text.hpp"
 #include "kernels/chain/registry.hpp"
 
 namespace halotone {
@@ -57,7 +58,10 @@ void print_filter_reference() {
 void run_command(const ListArguments& arguments) {
   if (arguments.markdown && arguments.what != "filters")
     throw UsageError("--markdown goes only with 'list filters'.");
-  if (arguments.what == "cameras") {
+  if (arguments.name && arguments.what != "looks") throw UsageError("a NAME goes only with 'list looks'.");
+  if (arguments.name) {
+    fmt::print("{}\n", chain_text(load_look(*arguments.name)));
+  } else if (arguments.what == "cameras") {
     list_cameras_and_modes();
   } else if (arguments.what == "filters") {
     (arguments.markdown ? print_filter_reference : list_filters)();

@@ -13,6 +13,7 @@
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
 #include "kernels/chain/chain_text.hpp"
+#include "kernels/chain/recipes.hpp"
 #include "kernels/image/notation.hpp"
 
 namespace halotone {
@@ -70,12 +71,16 @@ FramingOptions make_framing(const JobArguments& arguments) {
 
 Chain make_chain(const JobArguments& arguments) {
   const FileResources resources;
-  Chain chain = arguments.look ? load_look(*arguments.look)
-                               : parse_chain(arguments.chain.value_or(std::string(kDefaultChain)), resources);
+  const bool is_default = !arguments.look && !arguments.chain && !arguments.background;
+  Chain chain = arguments.look
+                    ? load_look(*arguments.look)
+                    : parse_chain(arguments.chain.value_or(is_default ? std::string(kDefaultChain) : "none"),
+                                  resources);
   const auto set = [&](const char* filter, const char* key, const std::optional<std::string>& value) {
     if (value) set_value(ensure_stage(chain, filter, resources), key, *value, resources);
   };
   set("blur", "k", arguments.k);
+  set("pixelate", "cell", arguments.cell);
   set("quantize", "colors", arguments.colors);
   if (arguments.colors) {
     Stage& quantize = *first_stage(chain, "quantize");
@@ -85,8 +90,13 @@ Chain make_chain(const JobArguments& arguments) {
     set("quantize", "palette", arguments.palette);
   }
   // The default's grayscale would drain a colour palette.
-  if ((arguments.palette || arguments.colors) && !arguments.chain && !arguments.look)
-    first_stage(chain, "grayscale")->enabled = false;
+  if ((arguments.palette || arguments.colors) && is_default) first_stage(chain, "grayscale")->enabled = false;
+  if (arguments.adapt) chain = adapted(std::move(chain), resources);
+  if (arguments.background == "")
+    throw UsageError("--background cannot be empty. It takes blur, transparent, RRGGBB or a file.");
+  if (arguments.background) set_background(chain, *arguments.background, resources);
+  if (arguments.only)
+    set_only(chain, *arguments.only == "person" ? Subject::Person : Subject::Background, resources);
   return chain;
 }
 

@@ -3,9 +3,10 @@ _halotone() {
   local program=$1 current=$2 previous=$3 command="" words=""
   case ${COMP_WORDS[1]} in render | bench | palette | list | info) ((COMP_CWORD > 1)) && command=${COMP_WORDS[1]} ;; esac
   case $previous in
-    --look) words=$("$program" list looks | sed 's/  .*//') ;;
+    --look | looks) words=$("$program" list looks | sed 's/  .*//') ;;
     --palette | palette) words=$("$program" list palettes | cut -d ' ' -f 1) ;;
     --chain | --compare | --sweep | --radii) words=$("$program" list filters | grep -o '^[a-z]*') ;;
+    --background) words=$'blur\ntransparent' ;;
     --format) words=$("$program" render --help | grep -E 'Write \.' | grep -oE '\.[a-z0-9]+' | tr -d .) ;;
     list) words=$'cameras\nfilters\npalettes\nlooks' ;;
     -*) words=$("$program" ${command:+"$command"} --help | sed -n "s/^ *$previous [^{]*{\([a-z0-9,]*\)}.*/\1/p" | tr , '\n') ;;
