@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "app/base/folders.hpp"
 #include "app/base/json.hpp"
@@ -67,6 +68,42 @@ OutputSettings parse_output_settings(const ReadJson& json) {
   return output;
 }
 
+PanelSettings parse_panel_settings(const ReadJson& json) {
+  const PanelSettings usual;
+  return {.side_width = std::clamp(json.value("side_width", usual.side_width), PanelSettings::kNarrowest,
+                                   PanelSettings::kWidest),
+          .looks = json.value("looks_panel", usual.looks),
+          .timing = json.value("timing_panel", usual.timing),
+          .adapt = json.value("adapt", usual.adapt)};
+}
+
+/// Opens each background once, and gives a blur for one that will not open.
+class ForgivingResources final : public Resources {
+ public:
+  explicit ForgivingResources(const Resources& strict) : strict_(strict) {}
+
+  [[nodiscard]] const Registry& filters() const override { return strict_.filters(); }
+  [[nodiscard]] NamedPalette palette(std::string_view name) const override { return strict_.palette(name); }
+  [[nodiscard]] NamedPicture picture(std::string_view path) const override { return strict_.picture(path); }
+  [[nodiscard]] std::string kernel_path(std::string_view path) const override {
+    return strict_.kernel_path(path);
+  }
+
+  [[nodiscard]] NamedPicture backdrop(std::string_view path) const override {
+    const auto [entry, fresh] = backdrops_.try_emplace(std::string(path), NamedPicture{.name = "blur"});
+    try {
+      if (fresh) entry->second = strict_.backdrop(path);
+    } catch (const Error& error) {
+      log::warning(fmt::format("{} The background is blurred instead.", error.what()));
+    }
+    return entry->second;
+  }
+
+ private:
+  const Resources& strict_;
+  mutable std::map<std::string, NamedPicture> backdrops_;
+};
+
 void add_output_settings(const OutputSettings& output, Json& json) {
   json["format"] = output.ending;
   json["still_format"] = output.still_ending;
@@ -90,10 +127,11 @@ void remember_chain(Settings& settings, const Chain& chain) {
 }
 
 Chain restore_chain(const Settings& settings, const Resources& resources) {
+  const ForgivingResources forgiving(resources);
   Chain resolved =
-      parse_chain(settings.resolved_chain.empty() ? settings.chain : settings.resolved_chain, resources);
+      parse_chain(settings.resolved_chain.empty() ? settings.chain : settings.resolved_chain, forgiving);
   try {
-    Chain chain = parse_chain(settings.chain, resources);
+    Chain chain = parse_chain(settings.chain, forgiving);
     for (std::size_t i = 0; i < std::min(chain.size(), resolved.size()); ++i) {
       NamedPalette* palette = chain[i].palette();
       if (palette != nullptr && palette->automatic() && resolved[i].palette() != nullptr)
@@ -124,7 +162,8 @@ Settings parse_settings(std::string_view text) {
             .window = window,
             .size = {integer_at(json, "width", 0, 1, kMaxSide), integer_at(json, "height", 0, 1, kMaxSide)},
             .crop = parse_crop(json.value("crop", "")).value_or(Crop()),
-            .output = parse_output_settings(json)};
+            .output = parse_output_settings(json),
+            .panels = parse_panel_settings(json)};
   } catch (const ReadJson::exception& error) {
     const std::string message = error.what();
     throw Error(message.substr(message.find(' ') + 1));  // Less the library's code for it.
@@ -144,7 +183,11 @@ std::string settings_text(const Settings& settings) {
             {"window", to_text(settings.window)},
             {"scale", settings.plan.scale},
             {"width", settings.size.width},
-            {"height", settings.size.height}};
+            {"height", settings.size.height},
+            {"side_width", rounded(settings.panels.side_width)},
+            {"looks_panel", settings.panels.looks},
+            {"timing_panel", settings.panels.timing},
+            {"adapt", settings.panels.adapt}};
   if (!settings.crop.empty()) json["crop"] = to_text(settings.crop);
   add_output_settings(settings.output, json);
   return json_text(json);

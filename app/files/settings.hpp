@@ -16,6 +16,19 @@ struct OutputSettings {
   std::string still_ending = ".png";  ///< The same for exporting a still.
 };
 
+/// How the window is laid out, and what picking a look there does.
+struct PanelSettings {
+  static constexpr double kNarrowest = 20.5;
+  static constexpr double kWidest = 100;
+
+  double side_width = kNarrowest;  ///< In font heights.
+  bool looks = true;
+  bool timing = true;  ///< Unfolded.
+  bool adapt = true;
+
+  bool operator==(const PanelSettings&) const = default;
+};
+
 /// How the viewer was left.
 struct Settings {
   std::string source;  ///< Empty for the first camera.
@@ -28,11 +41,13 @@ struct Settings {
   Size size;  ///< As FramingOptions has these.
   Crop crop;
   OutputSettings output;
+  PanelSettings panels;
 };
 
 void remember_chain(Settings& settings, const Chain& chain);
 
-/// An automatic palette gets back the colours that it held, and so does one whose file has gone.
+/// An automatic palette gets back the colours that it held, and so does one whose file has gone. A
+/// background that has gone becomes a blur, so that the room stays hidden.
 Chain restore_chain(const Settings& settings, const Resources& resources = FileResources());
 
 /// The text of settings.json. Parsing throws with the cause.

@@ -46,7 +46,27 @@ void Editor::travel(std::deque<State>& from, std::deque<State>& to) {
 }
 
 void Editor::use_palette(NamedPalette palette) {
-  *ensure_palette_stage(chain, FileResources()).palette() = std::move(palette);
+  recent_palettes.add(palette);
+  NamedPalette* slot = first_palette(chain);
+  *(slot != nullptr ? slot : ensure_palette_stage(chain, FileResources()).palette()) = std::move(palette);
+}
+
+int Editor::rows_at(const Stage& stage) const {
+  for (const StageTables& tables : session_.plan().tables) {
+    if (tables.stage.id == stage.id && tables.stage.filter == stage.filter) return tables.input.size.height;
+  }
+  return session_.framed_size().height;
+}
+
+NamedPalette* first_palette(Chain& chain) {
+  for (Stage& stage : chain) {
+    for (const Param& param : stage.filter->params) {
+      if (stage.enabled && param.kind == Param::Kind::Colors &&
+          (param.relevant == nullptr || param.relevant(stage)))
+        return stage.palette();
+    }
+  }
+  return nullptr;
 }
 
 Stage* draining_grayscale(Chain& chain, std::size_t place) {

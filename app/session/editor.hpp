@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "app/files/recent_palettes.hpp"
 #include "app/session/session.hpp"
 
 namespace halotone {
@@ -25,11 +26,15 @@ class Editor {
   /// Why the last change was not applied. Empty if it was.
   [[nodiscard]] const std::string& refusal() const { return refusal_; }
 
-  /// The chain's first quantize stage gets that palette. The stage is added if need be.
+  /// It takes the place of the chain's first palette. A quantize stage is added if need be.
   void use_palette(NamedPalette palette);
+
+  /// The height of the picture that the stage receives, which its relative lengths are shares of.
+  [[nodiscard]] int rows_at(const Stage& stage) const;
 
   Chain chain;
   PlanOptions plan;
+  RecentPalettes recent_palettes;
 
  private:
   using State = std::pair<Chain, PlanOptions>;
@@ -44,6 +49,9 @@ class Editor {
   std::deque<State> undo_, redo_;
   std::string refusal_;
 };
+
+/// The first palette that has a say in the picture, or null.
+NamedPalette* first_palette(Chain& chain);
 
 /// The grayscale stage that leaves that palette stage with only grays to match, if its palette has hues to
 /// lose.
