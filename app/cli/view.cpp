@@ -87,8 +87,20 @@ std::unique_ptr<Source> open_last_source(const Settings& settings, SourceOptions
   return source;
 }
 
+/// The recent ones, and the chain's if they are files. Loose colours are a look's, unless --palette gave
+/// them.
+RecentPalettes own_palettes(const Chain& chain, bool given) {
+  RecentPalettes palettes = RecentPalettes::load();
+  for (const Stage& stage : chain) {
+    const NamedPalette* palette = stage.palette();
+    if (palette != nullptr && (given || !palette->name.empty())) palettes.add(*palette);
+  }
+  return palettes;
+}
+
 /// A source that nobody chose is not remembered, so that a camera plugged in later is found.
-void remember(const Job& last, const std::string& unchosen_source, Settings& settings) {
+void remember(const Job& last, const std::string& unchosen_source, Settings& settings,
+              const RecentPalettes& palettes) {
   const bool unchosen = last.source == unchosen_source && last.source_options.camera_mode.empty();
   settings.source = unchosen || last.source == kStandardInput ? "" : last.source;
   settings.camera_mode = last.source_options.camera_mode;
@@ -98,6 +110,7 @@ void remember(const Job& last, const std::string& unchosen_source, Settings& set
   remember_chain(settings, last.chain);
   try {
     save_settings(settings);
+    palettes.save();
   } catch (const std::exception& error) {
     log::warning(fmt::format("the settings were not saved: {}", error.what()));
   }
@@ -125,6 +138,8 @@ void run_command(const ViewArguments& arguments) {
     settings.output.options = job.output;
   }
 
+  RecentPalettes palettes = own_palettes(job.chain, arguments.job.palette.has_value());
+
   catch_stop_signals();
   Session session(job, std::move(source), make_backend(display.gpu()),
                   {.screen = [&](Layout layout) { return display.targets(layout); }, .wake = Window::wake});
@@ -134,10 +149,10 @@ void run_command(const ViewArguments& arguments) {
     session.outputs().count_written(session.stats());
     if (!arguments.job.stats.empty()) write_atomically(arguments.job.stats, stats_json(session.stats()));
     // A run that ends by itself is a script's, and leaves the user's settings alone.
-    if (job.frames == 0) remember(session.job(), fell_back ? first_source : "", settings);
+    if (job.frames == 0) remember(session.job(), fell_back ? first_source : "", settings, palettes);
   };
   const OnLostDisplay rescue(wind_up);
-  run_viewer(window, display, session, settings, stop_requested);
+  run_viewer(window, display, session, settings, palettes, stop_requested);
   wind_up();
   if (!outputs_whole && !(job.output.path.empty() && job.virtual_camera.empty()))
     throw Error("an output ended early.");

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <cstring>
 #include <optional>
@@ -78,7 +77,6 @@ std::vector<CameraControl> read_camera_controls(const Path& device) {
       control.value = reading->value;
       control.low = range.minimum;
       control.high = range.maximum;
-      control.step = std::max(range.step, 1);
       control.usual = range.default_value;
       control.settable = (range.flags & kFixed) == 0 && !control.automatic;
     }

@@ -17,7 +17,7 @@ struct CameraControl {
 
   /// Its value and range. A camera that has only the switch for automatic has none.
   bool has_value = false;
-  int value = 0, low = 0, high = 0, step = 1, usual = 0;
+  int value = 0, low = 0, high = 0, usual = 0;
   bool settable = false;  ///< Not while the camera sets it itself.
 
   /// The switch by which the camera sets it itself. Zero for none.

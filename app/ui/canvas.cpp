@@ -64,7 +64,8 @@ CanvasLayout draw_canvas(View& view, CropTool& crop_tool, const Session& session
   begin_panel("canvas", box, ImGuiWindowFlags_NoBackground);
   ImGui::PushClipRect(box.corner, box.far_corner(), false);
   const bool divided = view.divider && !view.cropping;
-  if (divided) draw_divider(view, box);  // First, so that it takes the pointer before the picture does.
+  // First, so that it takes the pointer before the picture does.
+  if (divided && view.overlay) draw_divider(view, box);
   ImGui::SetCursorScreenPos(box.corner);
   canvas("picture", box.size, {}, {},
          ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight |

@@ -1,61 +1,34 @@
 #include <fmt/format.h>
 
 #include "app/files/resources.hpp"
+#include "app/media/palette_follower.hpp"
+#include "app/session/layer_edits.hpp"
 #include "app/ui/panels.hpp"
 #include "kernels/chain/chain_text.hpp"
+#include "kernels/chain/recipes.hpp"
 #include "kernels/chain/registry.hpp"
 
 namespace halotone::ui {
 namespace {
 
-void draw_number(const Param& param, double& value) {
-  const std::string help =
-      fmt::format("{} Ctrl+click to type. Right-click for the default, {}.", param.help, param.initial);
-  if (param.kind == Param::Kind::Integer) {
-    int whole = static_cast<int>(value);
-    if (slider("##value", whole, static_cast<int>(param.low), static_cast<int>(param.high), help))
-      value = whole;
-  } else {
-    slider("##value", value, param.low, param.high, help);
-  }
-}
-
-/// A choice, or a picture: its drawn kinds and a file.
-void draw_choices(Editor& editor, FileDialog& dialog, const Stage& stage, const Param& param) {
-  const auto set = [&editor, id = stage.id, key = param.key](std::string_view value) {
-    set_value(stage_still_there(editor, id), key, value, FileResources());
-  };
-  const std::string shown = value_text(stage[param.key]);
-  if (!begin_combo("##value", Path(shown).filename().string(), param.help)) return;
-  for (const std::string_view option : param.choices) {
-    if (choice(std::string(option), option == shown, param.help)) set(option);
-  }
-  if (param.kind == Param::Kind::Picture && choice("An image file…", false, "Use a picture of your own.")) {
-    dialog.ask_to_open(fmt::format("Choose a {}", param.key),
-                       [set](const Path& path) { set(path.string()); });
-  }
-  ImGui::EndCombo();
-}
-
 void draw_params(Editor& editor, FileDialog& dialog, std::size_t place) {
-  Stage& stage = editor.chain[place];
+  const Stage& stage = editor.chain[place];
   for (const Param& param : stage.filter->params) {
-    if (param.relevant != nullptr && !param.relevant(stage)) continue;
+    // The palette's own editor has the lock.
+    if ((param.relevant != nullptr && !param.relevant(stage)) || &param == follow_param(stage)) continue;
     ImGui::PushID(&param);
-    field(param.key);
-    if (param.kind == Param::Kind::Colors) {
-      draw_palette_editor(editor, dialog, place, param);
-    } else if (auto* number = std::get_if<double>(&stage[param.key])) {
-      double edited = *number;
-      draw_number(param, edited);
-      set_number(stage, param, edited);
-      if (ImGui::IsItemClicked(ImGuiMouseButton_Right))
-        set_value(stage, param.key, param.initial, FileResources());
-    } else {
-      draw_choices(editor, dialog, stage, param);
-    }
+    draw_param(editor, dialog, place, param);
     ImGui::PopID();
   }
+}
+
+void draw_stage_name(Chain& chain, std::size_t place) {
+  field("Name", "name");
+  const auto typed =
+      edited_text("##name", chain[place].name, "none",
+                  "By this name a later blend takes the picture as it is here, even while this "
+                  "stage is off.\nname");
+  if (typed) attempt([&] { rename_stage(chain, place, *typed); });
 }
 
 /// What a stage's buttons asked for. It is done after the list is drawn.
@@ -68,65 +41,75 @@ void draw_stage(Editor& editor, FileDialog& dialog, int place, Rearrangement& wa
   Chain& chain = editor.chain;
   Stage& stage = chain[place];
   const Card card;
-  checkbox(std::string(stage.filter->name), stage.enabled, stage.filter->help);
+  checkbox(fmt::format("{}###{}", label_of(*stage.filter), stage.filter->name), stage.enabled,
+           help_of(*stage.filter));
   align_right(3 * ImGui::GetFrameHeight());
-  const auto act = [&](Icon icon, const char* help, bool possible, int move) {
-    ImGui::BeginDisabled(!possible);
-    if (icon_button(icon, help, theme::kCard)) wanted = {place, move};
+  const auto act = [&](Icon icon, const char* help, int move) {
+    const bool inside = place + move >= 0 && place + move < std::ssize(chain);
+    const bool tied = inside && move != 0 && feeds_next(chain, std::min(place, place + move));
+    ImGui::BeginDisabled(!inside || tied);
+    if (icon_button(icon, tied ? "A stage must come after the one whose picture it takes." : help,
+                    theme::kCard))
+      wanted = {place, move};
     ImGui::EndDisabled();
   };
-  act(Icon::Up, "Run this stage earlier.", place > 0, -1);
+  act(Icon::Up, "Run this stage earlier.", -1);
   ImGui::SameLine(0, 0);
-  act(Icon::Down, "Run this stage later.", place + 1 < std::ssize(chain), 1);
+  act(Icon::Down, "Run this stage later.", 1);
   ImGui::SameLine(0, 0);
-  act(Icon::Remove, "Remove this stage.", true, 0);
+  act(Icon::Remove, "Remove this stage.", 0);
   if (stage.enabled) draw_params(editor, dialog, place);
+  if (!stage.name.empty()) draw_stage_name(chain, place);
 }
 
-void draw_chain_buttons(Editor& editor) {
-  Chain& chain = editor.chain;
+void draw_filter_list(Chain& chain, StageId& added) {
+  for (const Filter& filter : registry().filters()) {
+    if (choice(label_of(filter), false, help_of(filter), filter.name))
+      added = chain.insert(usual_place(chain, filter), make_stage(filter, FileResources()))->id;
+  }
+  ImGui::Separator();
+  if (choice("Adapt this chain", false,
+             "Its lengths scale with the picture, and its levels follow the light.\n--adapt"))
+    attempt([&] { chain = adapted(chain, FileResources()); });
+}
+
+}  // namespace
+
+void ChainPanel::draw_buttons() {
+  Chain& chain = editor_.chain;
   const float width = share_of_row(3);
   ImGui::BeginDisabled(chain.size() == kMaxStages);
   if (button("Add stage", "Add a filter to the chain.", width)) ImGui::OpenPopup("filters");
   ImGui::EndDisabled();
   ImGui::SameLine();
-  ImGui::BeginDisabled(!editor.can_undo());
+  ImGui::BeginDisabled(!editor_.can_undo());
   if (button("Undo", "Take back the last change (Ctrl+Z). Ctrl+Shift+Z makes it again.", width))
-    attempt([&] { editor.undo(); });
+    attempt([&] { editor_.undo(); });
   ImGui::EndDisabled();
   ImGui::SameLine();
   if (button("Copy", "Copy the chain as text, for --chain or a .look file.", width))
     ImGui::SetClipboardText(chain_text(chain).c_str());
   if (!ImGui::BeginPopup("filters")) return;
-  for (const Filter& filter : registry().filters()) {
-    if (choice(std::string(filter.name), false, filter.help))
-      chain.insert(usual_place(chain, filter), make_stage(filter, FileResources()));
-  }
+  draw_filter_list(chain, added_);
   ImGui::EndPopup();
 }
 
-}  // namespace
-
-Stage& stage_still_there(Editor& editor, StageId id) {
-  Stage* stage = find_stage(editor.chain, id);
-  if (stage == nullptr) throw Error("that stage has left the chain meanwhile. Cancel, and choose again.");
-  return *stage;
-}
-
-void draw_chain_panel(Editor& editor, FileDialog& dialog) {
-  Chain& chain = editor.chain;
+void ChainPanel::draw_stages() {
+  Chain& chain = editor_.chain;
   Rearrangement wanted;
   for (int place = 0; place < std::ssize(chain); ++place) {
     const Group group(chain[place].filter->name, chain[place].id);
-    draw_stage(editor, dialog, place, wanted);
+    if (chain[place].id == added_)
+      ImGui::SetScrollFromPosY(ImGui::GetCursorScreenPos().y - ImGui::GetWindowPos().y, 0.25F);
+    draw_stage(editor_, dialog_, place, wanted);
   }
+  added_ = 0;
   if (chain.empty()) paragraph("The chain is empty, so the source shows as it is.");
   if (wanted.move != 0) {
     std::swap(chain[wanted.place], chain[wanted.place + wanted.move]);
   } else if (wanted.place >= 0) {
-    chain.erase(chain.begin() + wanted.place);
+    remove_stage(chain, wanted.place);
   }
-  draw_chain_buttons(editor);
 }
 
 }  // namespace halotone::ui

@@ -46,13 +46,21 @@ void FileOpener::open(const Path& path, bool prefer_palette) {
   require_readable(path);
   const Path whole = std::filesystem::absolute(path);
   if (extension_of(path) == ".look") {
-    editor_.chain = load_look(whole.string());
+    looks_.use_file(load_look(whole.string()));
   } else if (is_one_picture(path)) {
     pictures_.push_back({whole, std::async(std::launch::async, as_palette, whole, !prefer_palette)});
   } else if (auto palette = is_still(path) ? std::nullopt : as_palette(whole, false)) {
     editor_.use_palette(std::move(*palette));
   } else {
     switch_source(session_, whole.string());
+  }
+}
+
+void FileOpener::open_as_background(const Path& path) {
+  if (extension_of(path) == ".look" || is_named_like_a_palette(path)) {
+    open(path);
+  } else {
+    set_background(editor_.chain, std::filesystem::absolute(path).string(), FileResources());
   }
 }
 

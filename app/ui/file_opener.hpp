@@ -3,7 +3,7 @@
 #include <deque>
 #include <future>
 
-#include "app/session/editor.hpp"
+#include "app/session/look_picker.hpp"
 #include "app/ui/file_dialog.hpp"
 
 namespace halotone::ui {
@@ -14,12 +14,15 @@ void switch_source(Session& session, const std::string& name, const std::string&
 /// Opens a look, a palette or a source, told by its content.
 class FileOpener {
  public:
-  FileOpener(Session& session, Editor& editor, FileDialog& dialog)
-      : session_(session), editor_(editor), dialog_(dialog) {}
+  FileOpener(Session& session, Editor& editor, LookPicker& looks, FileDialog& dialog)
+      : session_(session), editor_(editor), looks_(looks), dialog_(dialog) {}
 
   /// Throws for a file that cannot be read, or a bad look or palette. Pictures and clips open in the
   /// background, and their failures are logged.
   void open(const Path& path, bool prefer_palette = false);
+
+  /// The same, but a picture or a clip becomes the background, at once.
+  void open_as_background(const Path& path);
 
   /// Shows the file dialog.
   void ask();
@@ -39,6 +42,7 @@ class FileOpener {
 
   Session& session_;
   Editor& editor_;
+  LookPicker& looks_;
   FileDialog& dialog_;
   std::deque<Picture> pictures_;
 };

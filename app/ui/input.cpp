@@ -16,6 +16,7 @@ bool KeyEvent::released() const { return action == GLFW_RELEASE; }
 int printed_key(int physical_key, const char* printed) {
   const unsigned char sign = printed != nullptr ? *printed : 0;
   if (sign >= 'a' && sign <= 'z') return GLFW_KEY_A + sign - 'a';
+  if (sign == '[' || sign == ']') return sign == '[' ? GLFW_KEY_LEFT_BRACKET : GLFW_KEY_RIGHT_BRACKET;
   // Dvorak has an apostrophe where Q is.
   const bool in_a_letters_place = physical_key >= GLFW_KEY_A && physical_key <= GLFW_KEY_Z;
   return in_a_letters_place && std::ispunct(sign) != 0 ? GLFW_KEY_UNKNOWN : physical_key;

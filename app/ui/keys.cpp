@@ -13,16 +13,23 @@ namespace {
 
 void help_line(const char* name, const char* help) {
   text(name, theme::kAccent);
-  ImGui::SameLine(em(8));
+  ImGui::SameLine(em(9));
   text(help);
 }
 
 }  // namespace
 
-Shortcuts make_shortcuts(Window& window, View& view, Session& session, Editor& editor, FileOpener& opener,
-                         const OutputSettings& output) {
+Shortcuts make_shortcuts(Window& window, View& view, Session& session, Editor& editor, LookPicker& looks,
+                         FileOpener& opener, const OutputSettings& output) {
   const auto flip = [](bool& setting) { return [&setting] { setting = !setting; }; };
-  return {
+  const auto flip_overlay = [&view] {
+    view.overlay = !view.overlay;
+    view.help = view.cropping = false;
+  };
+  Shortcuts shortcuts{
+      {{GLFW_KEY_1}, "1 to 9", "Pick one of the first nine looks", [&] { looks.pick_number(1); }},
+      {{GLFW_KEY_LEFT_BRACKET}, "[ and ]", "The look before, and the next", [&] { looks.step(-1); }},
+      {{GLFW_KEY_RIGHT_BRACKET}, nullptr, nullptr, [&] { looks.step(1); }},
       {{GLFW_KEY_SPACE},
        "Space",
        "Pause or play",
@@ -44,10 +51,18 @@ Shortcuts make_shortcuts(Window& window, View& view, Session& session, Editor& e
        "Ctrl+C",
        "Copy the render command",
        [&] { copy_render_command(session, output); }},
-      {{GLFW_KEY_TAB}, "Tab", "Hide or show the overlay", flip(view.overlay)},
+      {{GLFW_KEY_TAB}, "Tab", "Hide or show the overlay", flip_overlay},
+      {{GLFW_KEY_L}, "L", "Hide or show the looks", flip(view.panels.looks)},
+      {{GLFW_KEY_T}, "T", "Fold or unfold the timings", flip(view.panels.timing)},
       {{GLFW_KEY_F}, "F", "Full screen", [&] { window.toggle_full_screen(); }},
       {{GLFW_KEY_F1}, "F1", "This help", flip(view.help)},
       {{GLFW_KEY_Q}, "Q", "Quit", [&] { window.set_closing(true); }}};
+  for (int number = 1; number <= 9; ++number) {
+    const auto pick = [&looks, number] { looks.pick_number(number); };
+    if (number > 1) shortcuts.push_back({{GLFW_KEY_0 + number}, nullptr, nullptr, pick});
+    shortcuts.push_back({{GLFW_KEY_KP_0 + number}, nullptr, nullptr, pick});
+  }
+  return shortcuts;
 }
 
 void handle_key(const KeyPress& press, const Shortcuts& shortcuts, View& view, FileDialog& dialog) {
@@ -69,12 +84,15 @@ void draw_help(const Shortcuts& shortcuts, bool& open) {
   ImGui::PushStyleColor(ImGuiCol_WindowBg, ink(theme::kCard));
   ImGui::Begin("Keys and gestures", &open,
                ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoCollapse | ImGuiWindowFlags_NoMove);
-  for (const Shortcut& shortcut : shortcuts) help_line(shortcut.name, shortcut.help);
+  for (const Shortcut& shortcut : shortcuts) {
+    if (shortcut.name != nullptr) help_line(shortcut.name, shortcut.help);
+  }
   ImGui::Separator();
   help_line("Scroll, drag", "Zoom and pan the picture");
   help_line("Right-drag", "Pan while cropping");
   help_line("Ctrl+click", "Type a slider's value");
   help_line("Drop a file", "Open a video, image, palette or look");
+  help_line("Drop on the looks", "Use an image or a clip as the background");
   ImGui::End();
   ImGui::PopStyleColor();
 }

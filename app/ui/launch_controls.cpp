@@ -16,29 +16,38 @@ const Pass* pass_of(const Plan& plan, std::size_t place) {
 
 }  // namespace
 
-void draw_launch_controls(Editor& editor, bool on_gpu) {
+void draw_launch_controls(Editor& editor, bool blocks_act) {
   PlanOptions& plan = editor.plan;
-  ImGui::Separator();
   if (!editor.refusal().empty()) paragraph("Not applied: " + editor.refusal(), theme::kWarning);
+  checkbox("Fuse", plan.fuse,
+           "Merge stages into fewer kernels. The picture stays the same, and the time shows the gain.");
+  if (!blocks_act) return;
   bool automatic = plan.block.automatic();
   Block block = block_for(kVectorized, plan.block);
+  ImGui::SameLine(0, em(1));
   if (checkbox(
           "Auto block", automatic,
           "Let each kernel use the block shape that suits this card. Drag a slider to set one yourself."))
     plan.block = automatic ? Block() : block;
-  ImGui::SameLine(0, em(1));
-  checkbox("Fuse", plan.fuse,
-           "Merge stages into fewer kernels. The picture stays the same, and the time shows the gain.");
-  const auto side = [&](const char* label, int& value, const char* help) {
-    field(std::string("block ") + label);
-    ImGui::PushID(label);
-    const std::string note = on_gpu ? "" : " The CPU backend has no blocks.";
-    if (slider("##side", value, 1, kMaxBlockThreads, help + note, ImGuiSliderFlags_Logarithmic))
-      plan.block = block;
-    ImGui::PopID();
+  field("Block", "block w");
+  const float width = share_of_row(2);
+  const auto side = [&](const char* id, int& value, const char* help) {
+    ImGui::SetNextItemWidth(width);
+    if (slider(id, value, 1, kMaxBlockThreads, help, ImGuiSliderFlags_Logarithmic)) plan.block = block;
   };
-  side("w", block.width, "Threads across a CUDA block. A warp is 32.");
-  side("h", block.height, "Threads down a CUDA block.");
+  side("##block w", block.width, "Threads across a CUDA block. A warp is 32.");
+  ImGui::SameLine();
+  side("##block h", block.height, "Threads down a CUDA block.");
+}
+
+bool heeds_shared_block(const Plan& plan, const Chain& chain) {
+  return std::ranges::any_of(plan.passes, [&](const Pass& pass) {
+    const auto has_own = [&](int place) {
+      return place < std::ssize(chain) && !chain[place].block.automatic();
+    };
+    return !pass.variant->keeps_block && std::ranges::none_of(pass.stages, has_own) &&
+           (!pass.stages.empty() || !pass.core);
+  });
 }
 
 void draw_variant_picker(Stage& stage, std::size_t place, const Plan& plan) {

@@ -1,170 +1,177 @@
+#include "app/ui/looks_panel.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "app/ui/panels.hpp"
-#include "kernels/backends/cpu/unpack.hpp"
+#include "app/files/resources.hpp"
+#include "app/ui/attempt.hpp"
+#include "app/ui/control_log.hpp"
+#include "app/ui/param_editor.hpp"
 #include "kernels/base/clock.hpp"
-#include "kernels/chain/chain_text.hpp"
-#include "kernels/palette/auto_palette.hpp"
+#include "kernels/chain/registry.hpp"
 
 namespace halotone::ui {
 namespace {
 
-// Looks run on a larger picture than is shown, so that cells and lines are not out of all proportion.
-constexpr Size kFilteredSize{576, 324};
-constexpr Size kPreviewSize{288, 162};
-constexpr double kRefreshSeconds = 2;
-
-/// The same but for tuning and the colours that an automatic palette happens to hold.
-bool is_in_use(const Chain& look, const Chain& chain) {
-  return chain_text(look) == chain_text(without_tuning(chain));
-}
-
-/// Part of what the chain is given, at the size that looks are tried on. In a tall picture it is above the
-/// middle, where faces are.
-Frame small_frame(const FeedFrame& frame) {
-  Frame small = frame.picture;
-  const Rect& crop = frame.framing.crop;
-  const Size part = fit_inside(kFilteredSize, crop.size);
-  small.format.framing = frame.framing;
-  small.format.framing.crop = {crop.x + (crop.size.width - part.width) / 2,
-                               crop.y + (crop.size.height - part.height) / 3, part};
-  small.format.framing.size = kFilteredSize;
-  return small;
-}
-
-Image on_checkerboard(ConstImageView picture) {
-  constexpr int kSide = 24;
-  Image result = converted(picture, Format::Bgr);
-  for (int y = 0; y < picture.height && picture.format == Format::Bgra; ++y) {
-    for (int x = 0; x < picture.width; ++x) {
-      const int alpha = picture.row(y)[4 * x + 3];
-      const int behind = byte_product(kCheckerLevels[(x / kSide + y / kSide) % 2], 255 - alpha);
-      result.view().set(x, y,
-                        pack_clamped(channels_of(multiplied(picture.get(x, y), gray_color(alpha))) + behind));
-    }
-  }
-  return result;
+/// As --cell: the first pixelate, which is added once its cells are larger than a pixel.
+void draw_cell_control(Editor& editor, bool adapts) {
+  const FileResources resources;
+  const Filter& filter = registry().find("pixelate");
+  const Param& cell = find_param(filter, "cell");
+  const Stage* existing = first_stage(editor.chain, filter.name);
+  Stage stage = existing != nullptr ? *existing : make_stage(filter, resources);
+  const int rows = editor.rows_at(stage);
+  if (existing == nullptr || !existing->enabled)
+    stage[cell.key] = adapts ? relative_length(1, rows) : Value(1.0);
+  const Value before = stage[cell.key];
+  draw_number_param(stage, cell, rows);
+  if (stage[cell.key] != before)
+    attempt([&] { ensure_stage(editor.chain, filter.name, resources)[cell.key] = stage[cell.key]; });
 }
 
 }  // namespace
-
-/// The CPU paints the previews, since they are tiny and the GPU's timings should be the chain's alone.
-void LooksPanel::paint(const std::vector<std::string>& names) {
-  painter_.start([names, frame = small_frame(*session_.frame())](const auto& report) mutable {
-    const Image picture = unpacked(std::exchange(frame, {}));  // The source gets its buffer back at once.
-    Pipeline cpu(make_cpu_backend());
-    std::map<std::string, Preview> painted;
-    for (const std::string& name : names) {
-      Preview& preview = painted[name];
-      try {
-        Chain chain = preview.chain = load_look(name);
-        resolve_auto_palettes(chain, single_picture(picture.view()), cpu);
-        const Image filtered = on_checkerboard(run_on_cpu(chain, picture.view(), {.fuse = true}).view());
-        preview.image = std::make_shared<Image>(scaled_to(filtered.view(), kPreviewSize));
-      } catch (const Error& error) {
-        preview.problem = error.what();
-      }
-      if (!report(painted)) return;
-    }
-  });
-}
-
-/// Only the looks in view are painted, and again only once the picture has changed.
-void LooksPanel::refresh(std::vector<std::string> in_view) {
-  constexpr std::size_t kMostTiles = 64;
-  const bool was_busy = painter_.busy();
-  attempt([&] { painter_.collect(); });
-  for (auto& [name, preview] : painter_.news().value_or(std::map<std::string, Preview>())) {
-    Tile& tile = tiles_[name];
-    if (preview.image && preview.image != tile.preview.image) tile.texture.upload(preview.image->view());
-    tile.preview = std::move(preview);
-  }
-  const FeedFrame* frame = session_.frame();
-  if (was_busy || frame == nullptr) return;
-  if (tiles_.size() > kMostTiles)
-    std::erase_if(tiles_, [&](const auto& tile) { return std::ranges::count(in_view, tile.first) == 0; });
-  const std::pair picture{frame->captured, frame->framing};
-  if (now() - painted_at_ > kRefreshSeconds && std::exchange(painted_, picture) != picture) {
-    painted_at_ = now();
-    asked_.clear();
-  }
-  std::erase_if(in_view,
-                [&](const std::string& name) { return asked_.contains(name) && tiles_.contains(name); });
-  if (in_view.empty()) return;
-  for (const std::string& name : in_view) {
-    asked_.insert(name);
-    tiles_.try_emplace(name);
-  }
-  paint(in_view);
-}
 
 void LooksPanel::draw_saver() {
   const bool replaces = std::ranges::any_of(looks_, [&](const LookEntry& look) {
     return look.name == new_name_ && Path(look.about).is_absolute();
   });
-  ImGui::SetNextItemWidth(row_width() - em(5.375F));
+  if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
+  ImGui::SetNextItemWidth(em(11));
   const bool entered = text_input("##name", new_name_, "Name your own look",
                                   "Saves the chain as it is now. Then --look takes this name.");
   ImGui::SameLine();
-  ImGui::BeginDisabled(new_name_.empty());
+  ImGui::BeginDisabled(new_name_.empty() || new_name_ == kNoLook);
   if (button(replaces ? "Replace" : "Save", "Write it to your looks folder, with its colours.", em(5)) ||
-      (entered && !replaces)) {
+      (entered && !replaces && new_name_ != kNoLook)) {
     attempt([&] {
       const Path path = saved_look_path(new_name_);
-      save_look(path, with_held_palettes(editor_.chain));
+      save_look(path, with_locked_palettes_held(editor_.chain));
       log::note(fmt::format("saved '{}'.", path.string()));
-      asked_.erase(std::exchange(new_name_, {}));
+      thumbnails_.forget(std::exchange(new_name_, {}));
       listed_at_ = 0;
+      ImGui::CloseCurrentPopup();
     });
   }
   ImGui::EndDisabled();
 }
 
-void LooksPanel::draw_tile(const LookEntry& look, ImVec2 size) {
-  const auto found = tiles_.find(look.name);
-  const Preview none;
-  const Preview& preview = found != tiles_.end() ? found->second.preview : none;
-  const Box box = canvas(look.name, size, preview.problem.empty() ? look.about : preview.problem,
-                         preview.image ? "painted" : "");
+void LooksPanel::draw_heading() {
+  ImGui::AlignTextToFramePadding();
+  text("Looks");
+  align_right(em(9.75F));
+  if (bool adapts = picker_.adapts(); checkbox(
+          "Adapt", adapts,
+          "Fits the looks that you pick to the picture: their lengths scale with its size, and their levels "
+          "follow the light.\n--adapt"))
+    attempt([&] { picker_.set_adapts(adapts); });
+  align_right(em(4.25F));
+  if (button("Save…###Save look", "Keep the chain as a look of your own.", em(4.25F)))
+    ImGui::OpenPopup("saver");
+  if (!ImGui::BeginPopup("saver")) return;
+  draw_saver();
+  ImGui::EndPopup();
+}
+
+void LooksPanel::draw_tile(const LookEntry& look, std::size_t number, ImVec2 size) {
+  const LookThumbnails::Thumbnail* thumbnail = thumbnails_.find(look.name);
+  const LookThumbnails::Preview none;
+  const LookThumbnails::Preview& preview = thumbnail != nullptr ? thumbnail->preview : none;
+  const auto [known, fresh] = in_use_.try_emplace(look.name, false);
+  if (fresh && preview.look) known->second = picker_.is_in_use(*preview.look);
+  const bool has_key = number >= 1 && number <= 9;
+  const std::string help = fmt::format("{}{}\n{}", look.name, has_key ? fmt::format(" (key {})", number) : "",
+                                       preview.problem.empty() ? look.about : preview.problem);
+  const Box box{ImGui::GetCursorScreenPos(), size};
+  ImGui::PushID(static_cast<int>(number));
+  ImGui::InvisibleButton("tile", size);
+  ImGui::PopID();
+  if (control_log::wanted())
+    control_log::add_item(
+        look.name, fmt::format("{}{}", preview.large ? "painted" : "", known->second ? ", in use" : ""),
+        help);
   const bool hovered = ImGui::IsItemHovered();
-  if (ImGui::IsItemClicked()) attempt([&] { editor_.chain = load_look(look.name); });
+  if (ImGui::IsItemClicked()) attempt([&] { picker_.pick(scrolled_to_ = look.name); });
+  tip(help, preview.large ? &thumbnail->large : nullptr);
+
   ImDrawList& draw = *ImGui::GetWindowDrawList();
-  draw.AddRectFilled(box.corner, box.far_corner(), ink(theme::kCard), ImGui::GetStyle().FrameRounding);
-  if (preview.image) draw_texture(found->second.texture, box);
-  draw.PushClipRect(box.corner, box.far_corner(), true);
-  draw_label(box.at(0, 1) + ImVec2(em(0.25F), -em(0.25F)), look.name,
-             preview.problem.empty() ? theme::kText : theme::kAlarm, {0, 1});
-  draw.PopClipRect();
-  if (const bool in_use = preview.image && is_in_use(preview.chain, editor_.chain); in_use || hovered) {
+  const float rounding = ImGui::GetStyle().FrameRounding;
+  const Box picture{box.corner, {size.x, std::round(size.x * 3 / 4)}};
+  draw.AddRectFilled(box.corner, box.far_corner(), ink(known->second ? theme::kAccentDark : theme::kCard),
+                     rounding);
+  if (preview.large) draw_texture(thumbnail->small, picture);
+  if (has_key) draw_label(box.corner, std::to_string(number), theme::kDim, {0, 0});
+  draw_text(box.at(0.5F, 1) - ImVec2(0, em(0.1F)), fitted(look.name, size.x),
+            preview.problem.empty() ? theme::kText : theme::kAlarm, {0.5F, 1});
+  if (known->second || hovered) {
     draw.AddRect(box.corner + ImVec2(1, 1), box.far_corner() - ImVec2(1, 1),
-                 ink(in_use ? theme::kAccent : theme::kText), ImGui::GetStyle().FrameRounding, 0, em(0.17F));
+                 ink(known->second ? theme::kAccent : theme::kText), rounding, 0, em(0.125F));
   }
 }
 
-void LooksPanel::draw() {
-  if (now() - listed_at_ > kRefreshSeconds) {
+void LooksPanel::draw_tiles(float pixel_ratio) {
+  constexpr double kListingSeconds = 2;
+  constexpr int kColumns = 3;
+  if (now() - listed_at_ > kListingSeconds) {
     listed_at_ = now();
-    attempt([&] { looks_ = list_looks(); });
+    attempt([&] { looks_ = LookPicker::looks(); });
   }
-  draw_saver();
+  if (std::exchange(compared_, editor_.chain) != editor_.chain) in_use_.clear();
   const Group group("look");
-  const float width = share_of_row(2);
-  const ImVec2 size{width, std::round(width * kPreviewSize.height / kPreviewSize.width)};
+  const ImVec2 spacing{em(0.25F), em(0.25F)};
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, spacing);
+  const float side = share_of_row(kColumns);
+  const ImVec2 size{side, std::round(side * 3 / 4) + em(1.2F)};
   std::vector<std::string> in_view;
   for (std::size_t i = 0; i < looks_.size(); ++i) {
-    if (i % 2 == 1) ImGui::SameLine();
-    if (!ImGui::IsRectVisible(size)) {
+    const std::string& name = looks_[i].name;
+    if (i % kColumns != 0) ImGui::SameLine();
+    if (ImGui::IsRectVisible(size)) {
+      draw_tile(looks_[i], i, size);
+      in_view.push_back(name);
+    } else {
       ImGui::Dummy(size);
-      continue;
     }
-    draw_tile(looks_[i], size);
-    in_view.push_back(looks_[i].name);
+    if (name == picker_.last_picked() && std::exchange(scrolled_to_, name) != name) ImGui::SetScrollHereY();
   }
-  refresh(std::move(in_view));
+  ImGui::PopStyleVar();
+  const int pixels = std::max(4, static_cast<int>(std::lround(side * pixel_ratio)));
+  if (thumbnails_.refresh(std::move(in_view), {picker_.options(), {pixels, (3 * pixels + 2) / 4}},
+                          ImGui::IsWindowHovered()))
+    in_use_.clear();
+}
+
+void LooksPanel::draw_look_settings() {
+  const bool has_own = picker_.own_palette().has_value();
+  field("Palette", "palette");
+  if (has_own) ImGui::SetNextItemWidth(row_width() - em(4.5F));
+  draw_palette_picker(editor_, dialog_, first_palette(editor_.chain),
+                      "The colours that the picture is limited to.\n--palette",
+                      [this](const NamedPalette& picked) { attempt([&] { editor_.use_palette(picked); }); });
+  if (has_own) {
+    ImGui::SameLine();
+    if (bool keeps = picker_.keeps_palette();
+        checkbox("Keep", keeps, "Give your own palette to each look that takes one."))
+      attempt([&] { picker_.set_keeps_palette(keeps); });
+  }
+  draw_cell_control(editor_, picker_.adapts());
+  draw_only_control(editor_);
+}
+
+void LooksPanel::draw(const Box& box, float pixel_ratio) {
+  begin_panel("looks", box);
+  draw_heading();
+  ImGui::BeginChild("tiles", {0, -footer_height_}, {}, ImGuiWindowFlags_AlwaysVerticalScrollbar);
+  draw_tiles(pixel_ratio);
+  ImGui::EndChild();
+  const float top = ImGui::GetCursorPosY();
+  draw_look_settings();
+  ImGui::Separator();
+  draw_background_controls(editor_, dialog_);
+  footer_height_ = ImGui::GetCursorPosY() - top;
+  ImGui::End();
 }
 
 }  // namespace halotone::ui

@@ -40,7 +40,7 @@ bool edit_number(const NumberField& number, std::optional<double>& value) {
                             : value                        ? fmt::format("{}", *value)
                                                            : "";
   ImGui::PushID(number.label);
-  field(number.label);
+  field(sentence(number.label), number.label);
   ImGui::SetNextItemWidth(row_width() - ImGui::GetFrameHeight() - em(0.125F));
   if (const auto typed =
           edited_text("##number", shown, number.unset != nullptr ? number.unset : "", number.help);
@@ -73,7 +73,7 @@ bool edit_number(const NumberField& number, std::optional<double>& value) {
 const OutputFormat& pick_format(std::string& ending, bool for_a_still) {
   const Path example = "a" + ending;
   const OutputFormat& current = output_format(example);
-  field("format");
+  field("Format", "format");
   if (begin_combo("##format", current.name,
                   for_a_still ? "For the next export." : "For the next recording or export.")) {
     for (const OutputFormat& format : output_formats()) {
@@ -89,20 +89,8 @@ void edit_matte(std::optional<Color>& matte) {
   constexpr const char* kHelp =
       "What a transparent picture lies on, in a format that has no transparency and in the virtual camera.";
   Color color = matte.value_or(0);
-  field("matte");
-  ImGui::SetNextItemWidth(row_width() - ImGui::GetFrameHeight() - em(0.125F));
-  if (const auto typed = edited_text("##matte", color_text(color), "black", kHelp)) {
-    const std::optional<Color> read = trim(*typed).empty() ? 0 : parse_color(trim(*typed));
-    if (!read)
-      log::error(fmt::format("the matte cannot be '{}'. It takes a colour such as FFFFFF.", excerpt(*typed)));
-    color = read.value_or(color);
-  }
-  ImGui::SameLine(0, em(0.125F));
-  if (swatch_button("##matte swatch", color, {}, kHelp)) ImGui::OpenPopup("matte picker");
-  if (ImGui::BeginPopup("matte picker")) {
-    color_picker("##matte picker", color, kHelp);
-    ImGui::EndPopup();
-  }
+  field("Matte", "matte");
+  color_field("matte", color, kHelp);
   matte = color != 0 ? std::optional(color) : std::nullopt;
 }
 
@@ -181,7 +169,7 @@ void OutputPanel::draw_format() {
   edit_matte(output.matte);
   ImGui::EndDisabled();
   ImGui::BeginDisabled(!format.quality || (format.lossless && output.lossless));
-  field("quality");
+  field("Quality", "quality");
   slider("##quality", output.quality, 0, OutputOptions::kBestQuality, "Higher is better, and larger.");
   ImGui::EndDisabled();
   ImGui::BeginDisabled(!format.lossless);

@@ -3,6 +3,7 @@
 #include <imgui_impl_glfw.h>
 #include <imgui_impl_opengl3.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -17,13 +18,16 @@ Overlay::Overlay(Window& window, const Display& display, Session& session, Outpu
       on_gpu_(display.gpu().has_value()),
       output_(output),
       editor_(session),
-      opener_(session, editor_, dialog_),
+      look_picker_(editor_, view_.panels.adapt),
+      opener_(session, editor_, look_picker_, dialog_),
       exporter_(display.gpu()),
-      shortcuts_(make_shortcuts(window, view_, session, editor_, opener_, output_)),
+      shortcuts_(make_shortcuts(window, view_, session, editor_, look_picker_, opener_, output_)),
       feed_(window.handle()),
       crop_tool_(session),
       top_bar_(session, view_, opener_, output_),
-      looks_(session, editor_),
+      chain_panel_(editor_, dialog_),
+      camera_panel_(session),
+      looks_(session, editor_, look_picker_, dialog_, display.gpu()),
       output_panel_(session, editor_, output_, exporter_, dialog_),
       lab_(session, editor_, display, dialog_),
       timing_(session, display),
@@ -40,33 +44,70 @@ Overlay::~Overlay() {
   ImGui::DestroyContext();
 }
 
-float Overlay::sidebar_width() const { return em(tab_ == Tab::Lab ? 25 : 20.5F); }
+float Overlay::sidebar_width() const {
+  const float narrowest = em(tab_ == Tab::Lab ? 25 : PanelSettings::kNarrowest);
+  const float widest = ImGui::GetIO().DisplaySize.x - looks_width() - em(20);
+  return std::max(narrowest, std::min(em(static_cast<float>(view_.panels.side_width)), widest));
+}
 
-void Overlay::draw_sidebar(const Box& box) {
+/// The Lab has the room, and the GPU, to itself.
+float Overlay::looks_width() const {
+  return view_.panels.looks && tab_ != Tab::Lab ? LooksPanel::width() : 0;
+}
+
+void Overlay::draw_tabs() {
   constexpr std::array<std::pair<const char*, const char*>, 4> kTabs{
       {{"Chain", "The filters, in order, and their settings."},
-       {"Looks", "Finished chains, one click each."},
+       {"Camera", "A camera's own mode, exposure, white balance and focus."},
        {"Output", "Formats, export and the virtual camera."},
        {"Lab", "See why one kernel is faster than another."}}};
-  begin_panel("sidebar", box);
+  const bool has_camera = session_.player().info().live;
+  if (tab_ == Tab::Camera && !has_camera) tab_ = Tab::Chain;
   for (std::size_t i = 0; i < kTabs.size(); ++i) {
+    const auto tab = static_cast<Tab>(i);
     if (i > 0) ImGui::SameLine();
-    if (button(kTabs[i].first, kTabs[i].second, em(4.47F),
-               tab_ == static_cast<Tab>(i) ? theme::kAccentDark : theme::kPanel))
-      tab_ = static_cast<Tab>(i);
+    ImGui::BeginDisabled(tab == Tab::Camera && !has_camera);
+    if (button(kTabs[i].first, kTabs[i].second, em(4.47F), tab_ == tab ? theme::kAccentDark : theme::kPanel))
+      tab_ = tab;
+    ImGui::EndDisabled();
   }
+}
+
+void Overlay::draw_splitter(const Box& sidebar) {
+  const float width = em(0.5F);
+  ImGui::PushClipRect(sidebar.corner, sidebar.far_corner(), false);
+  ImGui::SetCursorScreenPos(sidebar.at(1, 0) - ImVec2(width, 0));
+  const Box grip = canvas("splitter", {width, sidebar.size.y}, "Drag to widen the panel.");
+  const bool lit = ImGui::IsItemHovered() || ImGui::IsItemActive();
+  if (lit) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
+  if (ImGui::IsItemActive()) {
+    view_.panels.side_width = std::clamp<double>((ImGui::GetMousePos().x + width / 2) / ImGui::GetFontSize(),
+                                                 PanelSettings::kNarrowest, PanelSettings::kWidest);
+  }
+  const ImVec2 half{em(0.1F), em(1.25F)};
+  ImGui::GetWindowDrawList()->AddRectFilled(grip.at(0.5F, 0.5F) - half, grip.at(0.5F, 0.5F) + half,
+                                            ink(lit ? theme::kAccent : theme::kFieldHovered), half.x);
+  ImGui::PopClipRect();
+}
+
+void Overlay::draw_sidebar(const Box& box) {
+  begin_panel("sidebar", box);
+  draw_tabs();
   const bool has_footer = tab_ == Tab::Chain || (tab_ == Tab::Lab && on_gpu_);
-  ImGui::BeginChild(kTabs[static_cast<int>(tab_)].second, {0, has_footer ? -footer_height_ : 0});
-  if (tab_ == Tab::Chain) draw_chain_panel(editor_, dialog_);
-  if (tab_ == Tab::Looks) looks_.draw();
+  ImGui::BeginChild(static_cast<ImGuiID>(tab_) + 1, {0, has_footer ? -footer_height_ : 0});
+  if (tab_ == Tab::Chain) chain_panel_.draw_stages();
+  if (tab_ == Tab::Camera) camera_panel_.draw();
   if (tab_ == Tab::Output) output_panel_.draw();
   if (tab_ == Tab::Lab) lab_.draw();
   ImGui::EndChild();
   if (has_footer) {
     const float top = ImGui::GetCursorPosY();
-    draw_launch_controls(editor_, on_gpu_);
+    if (tab_ == Tab::Chain) chain_panel_.draw_buttons();
+    ImGui::Separator();
+    draw_launch_controls(editor_, on_gpu_ && heeds_shared_block(session_.plan(), session_.chain()));
     footer_height_ = ImGui::GetCursorPosY() - top;
   }
+  draw_splitter(box);
   ImGui::End();
 }
 
@@ -81,14 +122,36 @@ Box Overlay::draw_panels() {
   const float side = sidebar_width();
   draw_sidebar({{0, bar}, {side, rest.size.y - bar}});
   rest = {{side, bar}, rest.size - ImVec2(side, bar)};
-  timing_.draw(cut_bottom(TimingPanel::height()));
+  timing_.draw(cut_bottom(TimingPanel::height(view_.panels.timing)), view_.panels.timing);
+  const auto place_looks = [&] {
+    rest.size.x -= looks_width();
+    if (looks_width() > 0) looks_.draw({rest.at(1, 0), {looks_width(), rest.size.y}}, window_.pixel_ratio());
+  };
+  // In a small window, the bars under the picture need the width under the looks too.
+  const bool roomy = rest.size.x - looks_width() >= em(36);
+  if (roomy) place_looks();
   if (session_.player().info().seekable) draw_timeline(session_.player(), cut_bottom(bar));
   if (view_.cropping) {
     begin_panel("crop", cut_bottom(bar));
     view_.cropping = crop_tool_.draw_presets();
     ImGui::End();
   }
+  if (!roomy) place_looks();
   return rest;
+}
+
+void Overlay::open_dropped(const DroppedFiles& dropped) {
+  const bool pointing = view_.overlay && ImGui::IsMousePosValid();
+  const float across = ImGui::GetMousePos().x;
+  for (const Path& path : dropped.paths) {
+    attempt([&] {
+      if (pointing && across > ImGui::GetIO().DisplaySize.x - looks_width()) {
+        opener_.open_as_background(path);
+      } else {
+        opener_.open(path, pointing && across < sidebar_width());
+      }
+    });
+  }
 }
 
 void Overlay::update(const Input& input) {
@@ -113,15 +176,15 @@ void Overlay::lay_out(const InputEvent* event) {
   if (const auto* key = std::get_if<KeyEvent>(event);
       key != nullptr && !key->released() && !quit_prompt_.takes(key->press))
     handle_key(key->press, shortcuts_, view_, dialog_);
-  const bool over_sidebar =
-      view_.overlay && ImGui::IsMousePosValid() && ImGui::GetMousePos().x < sidebar_width();
-  if (const auto* dropped = std::get_if<DroppedFiles>(event)) {
-    for (const Path& path : dropped->paths) attempt([&] { opener_.open(path, over_sidebar); });
-  }
+  if (const auto* dropped = std::get_if<DroppedFiles>(event)) open_dropped(*dropped);
+  camera_panel_.poll();
 
+  // What the user asks to see brings the overlay back, since without it nothing is drawn.
+  if (view_.help || view_.cropping || dialog_.showing() || (window_.closing() && exporter_.busy()))
+    view_.overlay = true;
   const Box picture = view_.overlay ? draw_panels() : Box{{}, ImGui::GetIO().DisplaySize};
   canvas_layout_ = draw_canvas(view_, crop_tool_, session_, picture, window_.pixel_ratio());
-  draw_notices(session_, opener_.opening(), picture);
+  if (view_.overlay) draw_notices(session_, opener_.opening(), picture);
   if (view_.help) draw_help(shortcuts_, view_.help);
   if (window_.closing()) dialog_.dismiss();  // Two modal windows would close each other.
   dialog_.draw();

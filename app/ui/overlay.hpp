@@ -1,7 +1,9 @@
 #pragma once
 
+#include "app/ui/camera_panel.hpp"
 #include "app/ui/canvas.hpp"
 #include "app/ui/keys.hpp"
+#include "app/ui/looks_panel.hpp"
 #include "app/ui/panels.hpp"
 #include "app/ui/quit_prompt.hpp"
 
@@ -25,10 +27,11 @@ class Overlay {
   bool quitting();
 
   View& view() { return view_; }
+  RecentPalettes& recent_palettes() { return editor_.recent_palettes; }
   [[nodiscard]] const CanvasLayout& canvas_layout() const { return canvas_layout_; }
 
  private:
-  enum class Tab : std::uint8_t { Chain, Looks, Output, Lab };
+  enum class Tab : std::uint8_t { Chain, Camera, Output, Lab };
 
   /// One frame of Dear ImGui, with one event or none.
   void lay_out(const InputEvent* event);
@@ -36,7 +39,13 @@ class Overlay {
   /// Returns the space that is left for the picture.
   Box draw_panels();
   void draw_sidebar(const Box& box);
+  void draw_tabs();
+  void draw_splitter(const Box& sidebar);
+  void open_dropped(const DroppedFiles& dropped);
   [[nodiscard]] float sidebar_width() const;
+
+  /// Zero while that panel is hidden.
+  [[nodiscard]] float looks_width() const;
 
   Window& window_;
   Session& session_;
@@ -44,6 +53,7 @@ class Overlay {
   View view_;
   OutputSettings& output_;
   Editor editor_;
+  LookPicker look_picker_;
   FileDialog dialog_;
   FileOpener opener_;
   Exporter exporter_;
@@ -55,6 +65,8 @@ class Overlay {
   CanvasLayout canvas_layout_;
   CropTool crop_tool_;
   TopBar top_bar_;
+  ChainPanel chain_panel_;
+  CameraPanel camera_panel_;
   LooksPanel looks_;
   OutputPanel output_panel_;
   LabPanel lab_;

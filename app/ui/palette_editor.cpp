@@ -5,6 +5,7 @@
 #include "app/files/built_in_palettes.hpp"
 #include "app/files/palette_file.hpp"
 #include "app/files/resources.hpp"
+#include "app/media/palette_follower.hpp"
 #include "app/ui/panels.hpp"
 #include "kernels/base/text.hpp"
 #include "kernels/image/notation.hpp"
@@ -12,36 +13,18 @@
 namespace halotone::ui {
 namespace {
 
-void draw_picker(Editor& editor, FileDialog& dialog, Stage& stage, const Param& param) {
-  NamedPalette& palette = *stage.palette();
-  if (!begin_combo("##palette", palette.name.empty() ? "custom" : Path(palette.name).filename().string(),
-                   param.help))
-    return;
-  for (const NamedPalette& built_in : built_in_palettes()) {
-    const Box strip{ImGui::GetCursorScreenPos() + ImVec2(em(7.5F), 0), {em(8), em(1)}};
-    if (choice(built_in.name, built_in.name == palette.name,
-               fmt::format("{} colours", built_in.colors.size())))
-      palette = built_in;
-    draw_swatches(built_in.colors, strip);
-  }
-  ImGui::Dummy({em(15.5F), 0});
-  ImGui::Separator();
-  if (choice("auto, from the picture", palette.automatic(), "Takes colours from this frame, and holds them."))
-    palette = {std::string(kAutoPalette)};
-  if (choice("Open a file…", false,
-             "GIMP, JASC, Paint.NET, Adobe, Aseprite, hex or an image. It is read again whenever it is "
-             "saved.")) {
-    dialog.ask_to_open("Open a palette", [&editor, id = stage.id](const Path& path) {
-      *stage_still_there(editor, id).palette() = FileResources().palette(path.string());
-    });
-  }
-  if (choice("Save as…", false, "Write these colours as .gpl, .hex or .png.")) {
-    dialog.ask_to_save("Save the palette", "palette.gpl", [colors = palette.colors](const Path& path) {
-      write_palette(path, colors);
-      log::note(fmt::format("saved '{}'.", path.string()));
-    });
-  }
-  ImGui::EndCombo();
+std::string palette_label(const NamedPalette& palette) {
+  if (palette.automatic()) return "From the picture";
+  return palette.name.empty() ? "Custom" : Path(palette.name).filename().string();
+}
+
+bool offer_palette(const NamedPalette& offered, const NamedPalette& current) {
+  const Box strip{ImGui::GetCursorScreenPos() + ImVec2(em(7.5F), 0), {em(7), em(1)}};
+  const bool picked =
+      choice(fitted(palette_label(offered), em(7.25F)), value_text(offered) == value_text(current),
+             fmt::format("{} colours\n{}", offered.colors.size(), offered.name), palette_label(offered));
+  draw_swatches(offered.colors, strip);
+  return picked;
 }
 
 void draw_color_popup(Palette& colors, std::size_t index) {
@@ -78,22 +61,76 @@ void draw_swatch_grid(Palette& colors) {
   ImGui::EndDisabled();
 }
 
+void draw_follow_controls(Stage& stage) {
+  if (const Param* follow = follow_param(stage)) {
+    bool locked = !follows_picture(stage, true);
+    if (checkbox("Lock", locked, "Keep these colours, whatever the light or the scene does.\nfollow=off"))
+      stage[follow->key] = std::string(locked ? "off" : follow->initial);
+    ImGui::SameLine(0, em(1));
+  }
+  if (button("Take again", "Take new colours from this frame.", row_width())) stage.palette()->colors.clear();
+}
+
 }  // namespace
 
+void draw_palette_picker(Editor& editor, FileDialog& dialog, const NamedPalette* current,
+                         std::string_view help, const std::function<void(const NamedPalette&)>& use) {
+  if (!begin_combo("##palette", current != nullptr ? palette_label(*current) : "Every colour", help)) return;
+  const NamedPalette palette = current != nullptr ? *current : NamedPalette();
+  const auto take = [&editor, use](const NamedPalette& picked) {
+    use(picked);
+    editor.recent_palettes.add(picked);
+  };
+  const std::vector<NamedPalette> recent = editor.recent_palettes.list();
+  if (!recent.empty()) text("Recent", theme::kDim);
+  for (const NamedPalette& own : recent) {
+    ImGui::PushID(static_cast<int>(&own - recent.data()));
+    if (offer_palette(own, palette)) take(own);
+    ImGui::PopID();
+  }
+  if (!recent.empty()) ImGui::Separator();
+  for (const NamedPalette& built_in : built_in_palettes()) {
+    if (offer_palette(built_in, palette)) take(built_in);
+  }
+  ImGui::Dummy({em(15.5F), 0});
+  ImGui::Separator();
+  if (choice("From the picture", palette.automatic(),
+             "Takes colours from this frame, and again when the scene changes.\nauto", kAutoPalette))
+    take({std::string(kAutoPalette)});
+  if (choice("Open a file…", false,
+             "GIMP, JASC, Paint.NET, Adobe, Aseprite, hex or an image. It is read again whenever it is "
+             "saved.")) {
+    dialog.ask_to_open("Open a palette",
+                       [take](const Path& path) { take(FileResources().palette(path.string())); });
+  }
+  if (!palette.colors.empty() && choice("Save as…", false, "Write these colours as .gpl, .hex or .png.")) {
+    dialog.ask_to_save("Save the palette", "palette.gpl", [colors = palette.colors](const Path& path) {
+      write_palette(path, colors);
+      log::note(fmt::format("saved '{}'.", path.string()));
+    });
+  }
+  ImGui::EndCombo();
+}
+
 void draw_palette_editor(Editor& editor, FileDialog& dialog, std::size_t place, const Param& param) {
-  draw_picker(editor, dialog, editor.chain[place], param);
+  const Stage& stage = editor.chain[place];
+  draw_palette_picker(editor, dialog, stage.palette(),
+                      fmt::format("{}\n{}:{}", param.help, stage.filter->name, param.key),
+                      [&editor, id = stage.id](const NamedPalette& picked) {
+                        *stage_still_there(editor, id).palette() = picked;
+                      });
   NamedPalette& palette = *editor.chain[place].palette();
-  const Palette before = palette.colors;
+  const NamedPalette before = palette;
   draw_swatch_grid(palette.colors);
-  if (palette.colors != before) palette.name.clear();
-  if (palette.automatic() && button("Take again from this frame",
-                                    "The palette holds still until you ask for a new one.", row_width()))
-    palette.colors.clear();
+  if (palette != before) {
+    palette.name.clear();
+    editor.recent_palettes.add_edit(before, palette);
+  }
+  if (palette.automatic()) draw_follow_controls(editor.chain[place]);
   if (Stage* draining = draining_grayscale(editor.chain, place)) {
-    const std::string name(draining->filter->name);
-    paragraph(sentence(name) + " comes first, so the picture's hues never reach this palette.",
+    paragraph(label_of(*draining->filter) + " comes first, so the picture's hues never reach this palette.",
               theme::kWarning);
-    if (button("Switch " + name + " off", "Let the picture's colours reach the palette.", row_width()))
+    if (button("Switch it off", "Let the picture's colours reach the palette.", row_width()))
       draining->enabled = false;
   }
 }

@@ -2,16 +2,13 @@
 
 // The overlay's parts. Each is in the file of its name.
 
-#include <map>
-#include <set>
-
 #include "app/base/background.hpp"
 #include "app/bench/study.hpp"
 #include "app/devices/cameras.hpp"
-#include "app/files/looks.hpp"
 #include "app/ui/attempt.hpp"
 #include "app/ui/exporter.hpp"
 #include "app/ui/file_opener.hpp"
+#include "app/ui/param_editor.hpp"
 #include "app/ui/recording.hpp"
 #include "app/ui/view.hpp"
 #include "app/ui/widgets.hpp"
@@ -39,53 +36,29 @@ class TopBar {
   std::vector<CameraInfo> cameras_;  // As they were when the picker was opened.
 };
 
-void draw_chain_panel(Editor& editor, FileDialog& dialog);
+class ChainPanel {
+ public:
+  ChainPanel(Editor& editor, FileDialog& dialog) : editor_(editor), dialog_(dialog) {}
 
-/// For a dialog's answer, which may come after the chain has changed. Throws if the stage has gone.
-Stage& stage_still_there(Editor& editor, StageId id);
+  void draw_stages();
 
-void draw_palette_editor(Editor& editor, FileDialog& dialog, std::size_t place, const Param& param);
+  /// They stand under the stages, and do not scroll with them.
+  void draw_buttons();
 
-/// Block shape and fusing, under the chain and the Lab.
-void draw_launch_controls(Editor& editor, bool on_gpu);
+ private:
+  Editor& editor_;
+  FileDialog& dialog_;
+  StageId added_ = 0;  // To be scrolled into view.
+};
+
+/// Fusing and the block shape, under the chain and the Lab.
+void draw_launch_controls(Editor& editor, bool blocks_act);
+
+/// Whether some pass of a plan for a GPU runs in the block shape that all stages share.
+bool heeds_shared_block(const Plan& plan, const Chain& chain);
 
 /// A stage's variant, with its idea.
 void draw_variant_picker(Stage& stage, std::size_t place, const Plan& plan);
-
-class LooksPanel {
- public:
-  LooksPanel(const Session& session, Editor& editor) : session_(session), editor_(editor) {}
-
-  void draw();
-
- private:
-  struct Preview {
-    Chain chain;
-    std::shared_ptr<const Image> image;  // Null until it is painted, or if there is a problem.
-    std::string problem;
-  };
-
-  struct Tile {
-    Preview preview;
-    Texture texture;
-  };
-
-  void paint(const std::vector<std::string>& names);
-  void refresh(std::vector<std::string> in_view);
-  void draw_saver();
-  void draw_tile(const LookEntry& look, ImVec2 size);
-
-  const Session& session_;
-  Editor& editor_;
-  std::vector<LookEntry> looks_;
-  double listed_at_ = 0;
-  std::map<std::string, Tile> tiles_;
-  std::pair<double, Framing> painted_;  // When the tiles' frame was captured, and how it was framed.
-  double painted_at_ = 0;
-  std::set<std::string> asked_;  // The looks that have been painted on it, or are being.
-  std::string new_name_;
-  Background<std::map<std::string, Preview>> painter_;
-};
 
 void draw_export_progress(const Progress& progress, float width);
 
@@ -144,10 +117,12 @@ class TimingPanel {
  public:
   TimingPanel(Session& session, const Display& display) : session_(session), display_(display) {}
 
-  void draw(const Box& box);
-  static float height() { return em(8.6F); }
+  void draw(const Box& box, bool& unfolded);
+  static float height(bool unfolded) { return em(unfolded ? 8.6F : 2.25F); }
 
  private:
+  void draw_summary();
+  void draw_details();
   void draw_decoder();
   void draw_rates();
 

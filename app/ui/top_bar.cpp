@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
+#include "app/ui/camera_panel.hpp"
 #include "app/ui/panels.hpp"
 #include "kernels/base/text.hpp"
 #include "kernels/image/notation.hpp"
@@ -12,20 +12,13 @@ namespace {
 
 void draw_camera_choices(Session& session, const CameraInfo& camera) {
   const std::string device = camera.device.string();
-  const Job job = session.job();
-  const auto offer = [&](const std::string& label, const std::string& mode, std::string_view help) {
-    if (choice(label, job.source == device && job.source_options.camera_mode == mode, help))
-      switch_source(session, device, mode);
-  };
   ImGui::PushID(device.c_str());
-  offer(fmt::format("{} ({})", camera.name, device), "",
-        camera.trouble.empty() ? "This camera's best mode at 30 frames a second." : camera.trouble);
+  if (choice(fmt::format("{} ({})", camera.name, device), session.player().info().name == device,
+             camera.trouble.empty() ? "This camera's best mode at 30 frames a second." : camera.trouble))
+    switch_source(session, device);
   ImGui::Indent();
   if (!camera.modes.empty() && ImGui::BeginMenu("Modes")) {
-    std::set<std::string> offered;
-    for (const CameraMode& mode : camera.modes) {
-      if (offered.insert(mode.text()).second) offer(mode.text(), mode.text(), "Size, and frames a second.");
-    }
+    draw_camera_modes(session, camera);
     ImGui::EndMenu();
   } else if (!camera.modes.empty()) {
     describe("Modes", {}, "The sizes and rates that this camera offers.");
@@ -48,6 +41,9 @@ void draw_view_buttons(View& view) {
              "Scroll on the picture to zoom, and drag to pan. Click to fit it again (0).", em(3))) {
     view.zoom = 1;
   }
+  ImGui::SameLine();
+  if (toggle("Looks", view.panels.looks, "Show the looks and backgrounds beside the picture (L)."))
+    view.panels.looks = !view.panels.looks;
 }
 
 }  // namespace
@@ -101,7 +97,7 @@ void TopBar::draw_recording() {
 
 void TopBar::draw(const Box& box) {
   begin_panel("top bar", box);
-  ImGui::SetNextItemWidth(std::clamp(box.size.x - em(35), em(8), em(19)));
+  ImGui::SetNextItemWidth(std::clamp(box.size.x - em(39.5F), em(8), em(19)));
   draw_source_picker();
   ImGui::SameLine(0, em(0.75F));
   const bool paused = session_.player().paused();

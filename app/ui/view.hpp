@@ -1,10 +1,13 @@
 #pragma once
 
+#include "app/files/settings.hpp"
+
 namespace halotone::ui {
 
 /// How the picture is being looked at. None of it reaches a recording.
 struct View {
-  bool overlay = true;
+  bool overlay = true;  ///< Without it, nothing at all is drawn over the picture.
+  PanelSettings panels;
   bool help = false;
   bool mirror = false;
   bool divider = false;

@@ -20,6 +20,7 @@ class Viewer {
 
   bool quitting() { return overlay_.quitting(); }
   ui::View& view() { return overlay_.view(); }
+  RecentPalettes& recent_palettes() { return overlay_.recent_palettes(); }
 
   /// Waits for a frame or for input, and shows the result.
   void turn() {
@@ -94,11 +95,16 @@ class Viewer {
 
 }  // namespace
 
-void run_viewer(Window& window, Display& display, Session& session, Settings& settings, bool (*stopped)()) {
+void run_viewer(Window& window, Display& display, Session& session, Settings& settings,
+                RecentPalettes& palettes, bool (*stopped)()) {
   Viewer viewer(window, display, session, settings.output);
   viewer.view().mirror = settings.mirror;
+  viewer.view().panels = settings.panels;
+  viewer.recent_palettes() = palettes;
   while (!viewer.quitting() && !session.done() && !stopped()) viewer.turn();
   settings.mirror = viewer.view().mirror;
+  settings.panels = viewer.view().panels;
+  palettes = viewer.recent_palettes();
   settings.window = window.size();
   session.stats().route = to_text(display.route());
   if (!session.stats().latency_ms) session.stats().latency_ms.emplace();

@@ -7,7 +7,9 @@
 #include <cctype>
 #include <utility>
 
+#include "app/base/log.hpp"
 #include "app/ui/control_log.hpp"
+#include "kernels/base/text.hpp"
 #include "kernels/image/notation.hpp"
 
 namespace halotone::ui {
@@ -69,7 +71,7 @@ ImU32 ink(Color color, float opacity) {
   return IM_COL32(rgb.r, rgb.g, rgb.b, std::lround(255 * opacity));
 }
 
-void tip(std::string_view help) {
+void tip(std::string_view help, const Texture* picture) {
   // A tooltip waits until the pointer rests, and after a click until it has moved on, so it never covers the
   // result.
   static double moved = 0;
@@ -81,6 +83,11 @@ void tip(std::string_view help) {
     return;
   ImGui::PushStyleVar(ImGuiStyleVar_Alpha, 1);
   ImGui::BeginTooltip();
+  if (picture != nullptr) {
+    const ImVec2 size{em(20), em(15)};
+    draw_texture(*picture, {ImGui::GetCursorScreenPos(), size});
+    ImGui::Dummy(size);
+  }
   ImGui::PushTextWrapPos(em(20));
   text(help);
   ImGui::PopTextWrapPos();
@@ -127,14 +134,15 @@ std::string sentence(std::string words) {
 
 float row_width() { return ImGui::GetContentRegionAvail().x - right_margin; }
 
-void field(std::string_view label) {
+void field(std::string_view label, std::string_view name) {
   const float start = ImGui::GetCursorPosX();
   ImGui::AlignTextToFramePadding();
-  text(label, theme::kDim);
+  text(fitted(std::string(label), em(5.3F)), theme::kDim);
+  if (!name.empty()) tip(fmt::format("{} ({})", label, name));
   ImGui::SameLine();
-  ImGui::SetCursorPosX(start + em(4.8F));
+  ImGui::SetCursorPosX(start + em(5.5F));
   ImGui::SetNextItemWidth(row_width());
-  field_label = label;
+  field_label = name.empty() ? label : name;
 }
 
 bool button(const std::string& label, std::string_view help, float width, Color fill) {
@@ -163,11 +171,34 @@ bool slider(const char* id, int& value, int low, int high, std::string_view help
   return changed;
 }
 
-bool slider(const char* id, double& value, double low, double high, std::string_view help) {
-  const bool changed = ImGui::SliderScalar(id, ImGuiDataType_Double, &value, &low, &high, "%.2f",
-                                           ImGuiSliderFlags_AlwaysClamp);
-  describe(id, fmt::format("{}", value), help);
+bool slider(const char* id, double& value, double low, double high, std::string_view help,
+            std::string_view unit, ImGuiSliderFlags flags) {
+  std::string format = "%.2f";
+  for (const char letter : unit) format.append(letter == '%' ? 2 : 1, letter);
+  const bool changed = ImGui::SliderScalar(id, ImGuiDataType_Double, &value, &low, &high, format.c_str(),
+                                           flags | ImGuiSliderFlags_AlwaysClamp);
+  describe(id, fmt::format("{}{}", value, unit), help);
   return changed;
+}
+
+std::optional<std::size_t> segments(std::span<const Segment> options, std::size_t chosen) {
+  const float gap = em(0.125F);
+  float spare = row_width() + gap;
+  for (const Segment& option : options) spare -= ImGui::CalcTextSize(option.label).x + gap;
+  field_label.clear();
+  std::optional<std::size_t> pressed;
+  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {0, ImGui::GetStyle().FramePadding.y});
+  for (std::size_t i = 0; i < options.size(); ++i) {
+    if (i > 0) ImGui::SameLine(0, gap);
+    const float width = ImGui::CalcTextSize(options[i].label).x + spare / static_cast<float>(options.size());
+    ImGui::BeginDisabled(!options[i].possible);
+    if (toggle(options[i].label, i == chosen, options[i].help,
+               i + 1 < options.size() ? std::round(width) : row_width()))
+      pressed = i;
+    ImGui::EndDisabled();
+  }
+  ImGui::PopStyleVar();
+  return pressed;
 }
 
 bool begin_combo(const char* id, const std::string& shown, std::string_view help, ImGuiComboFlags flags) {
@@ -177,15 +208,20 @@ bool begin_combo(const char* id, const std::string& shown, std::string_view help
   return open;
 }
 
-bool choice(const std::string& label, bool chosen, std::string_view help) {
+bool choice(const std::string& label, bool chosen, std::string_view help, std::string_view name) {
   // Drawn apart from the control, whose label Dear ImGui would cut at "##".
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   ImGui::PushID(label.c_str());
   const bool picked = ImGui::Selectable(
-      "", chosen, 0, {std::max(ImGui::GetContentRegionAvail().x, ImGui::CalcTextSize(label.c_str()).x), 0});
+      "", chosen, 0,
+      {std::max(ImGui::GetContentRegionAvail().x, ImGui::CalcTextSize(label.c_str()).x + em(1)), 0});
   ImGui::PopID();
-  if (control_log::wanted()) control_log::add_item(label, chosen ? "on" : "", help);
+  if (control_log::wanted()) control_log::add_item(name.empty() ? label : name, chosen ? "on" : "", help);
   tip(help);
+  if (chosen) {
+    ImGui::GetWindowDrawList()->AddCircleFilled({ImGui::GetItemRectMax().x - em(0.5F), corner.y + em(0.5F)},
+                                                em(0.2F), ink(theme::kAccent));
+  }
   draw_text(corner, label, theme::kText);
   return picked;
 }
@@ -209,6 +245,26 @@ bool color_picker(const char* id, Color& color, std::string_view help) {
   if (changed) color = pack_clamped({level(shares.x), level(shares.y), level(shares.z)});
   describe(id, color_text(color), help);
   return changed;
+}
+
+bool color_field(const std::string& what, Color& color, std::string_view help) {
+  const Color before = color;
+  ImGui::SetNextItemWidth(row_width() - ImGui::GetFrameHeight() - em(0.125F));
+  if (const auto typed = edited_text(("##" + what).c_str(), color_text(color), "black", help)) {
+    const std::optional<Color> read = trim(*typed).empty() ? 0 : parse_color(trim(*typed));
+    if (!read)
+      log::error(
+          fmt::format("the {} cannot be '{}'. It takes a colour such as FFFFFF.", what, excerpt(*typed)));
+    color = read.value_or(color);
+  }
+  ImGui::SameLine(0, em(0.125F));
+  const std::string picker = "##" + what + " picker";
+  if (swatch_button(("##" + what + " swatch").c_str(), color, {}, help)) ImGui::OpenPopup(picker.c_str());
+  if (ImGui::BeginPopup(picker.c_str())) {
+    color_picker(picker.c_str(), color, help);
+    ImGui::EndPopup();
+  }
+  return color != before;
 }
 
 bool text_input(const char* id, std::string& value, const char* hint, std::string_view help) {

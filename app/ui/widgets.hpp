@@ -7,6 +7,7 @@
 
 #include <cmath>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -39,7 +40,7 @@ struct Box {
 ImU32 ink(Color color, float opacity = 1);
 
 /// For the item just made.
-void tip(std::string_view help);
+void tip(std::string_view help, const Texture* picture = nullptr);
 
 /// Gives the control just made its tooltip, and its line in the control log. A `field` label before it is
 /// its name there, or else its id is.
@@ -56,7 +57,8 @@ std::string fitted(std::string words, float width);
 std::string sentence(std::string words);
 
 /// Starts a row with a label, and gives the rest of its width to the next control.
-void field(std::string_view label);
+/// `name` is the chain's word for it, which the control log and the tooltip give.
+void field(std::string_view label, std::string_view name = {});
 
 bool button(const std::string& label, std::string_view help, float width = 0, Color fill = theme::kField);
 
@@ -67,14 +69,31 @@ inline bool toggle(const std::string& label, bool on, std::string_view help, flo
 
 bool checkbox(const std::string& label, bool& value, std::string_view help);
 bool slider(const char* id, int& value, int low, int high, std::string_view help, ImGuiSliderFlags flags = 0);
-bool slider(const char* id, double& value, double low, double high, std::string_view help);
+
+/// `unit` follows the number.
+bool slider(const char* id, double& value, double low, double high, std::string_view help,
+            std::string_view unit = {}, ImGuiSliderFlags flags = 0);
+
+struct Segment {
+  const char* label;
+  const char* help;
+  bool possible = true;
+};
+
+/// Buttons that share the rest of the row, with the `chosen` one lit. Returns the one that was pressed.
+std::optional<std::size_t> segments(std::span<const Segment> options, std::size_t chosen);
 
 /// If true, list the choices and then call ImGui::EndCombo.
 bool begin_combo(const char* id, const std::string& shown, std::string_view help, ImGuiComboFlags flags = 0);
-bool choice(const std::string& label, bool chosen, std::string_view help = {});
+
+/// The chosen one is marked. `name` is for the control log, where that is not the label.
+bool choice(const std::string& label, bool chosen, std::string_view help = {}, std::string_view name = {});
 
 bool swatch_button(const char* id, Color color, ImVec2 size, std::string_view help);
 bool color_picker(const char* id, Color& color, std::string_view help);
+
+/// Hex digits, and a swatch that opens a picker, across the rest of the row. `what` names it.
+bool color_field(const std::string& what, Color& color, std::string_view help);
 
 enum class Icon : std::uint8_t { Up, Down, Remove, Add, Play, Pause, Back, Forward };
 bool icon_button(Icon icon, std::string_view help, Color fill = theme::kField);

@@ -17,7 +17,9 @@ class ViewerActionsTest : public SandboxTest {
   Session session{{}, open_source("demo"), make_cpu_backend()};
   Editor editor{session};
   ui::FileDialog dialog;
-  ui::FileOpener opener{session, editor, dialog};
+  bool adapts = true;
+  LookPicker looks{editor, adapts};
+  ui::FileOpener opener{session, editor, looks, dialog};
   ui::Exporter exporter{std::nullopt};
 
   void finish_opening() {

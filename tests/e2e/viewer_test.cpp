@@ -31,7 +31,9 @@ TEST_F(ViewerTest, TunesACameraWithTheMouseAndRecordsIt) {
   launch("0 --camera-mode 320x240 --lossless --stats s.json");
   drag(at("blur/k", 0.1), at("blur/k", 1.5));
   pick("quantize/palette", "c64");
-  click(at("block w", 0.55));
+  const bool has_blocks = test_gpu().has_value();
+  ASSERT_EQ(controls().contains("block w"), has_blocks) << "the sliders show only where they act";
+  if (has_blocks) click(at("block w", 0.55));
   click("record");
   wait_for_frames(10);
   press("r");
@@ -40,7 +42,7 @@ TEST_F(ViewerTest, TunesACameraWithTheMouseAndRecordsIt) {
 
   const Json stats = Json::parse(read_file("s.json"));
   EXPECT_EQ(stats["chain"], "grayscale,blur:k=64,quantize:palette=c64");
-  EXPECT_THAT(stats["block"], testing::MatchesRegex("[2-5][0-9]x8"));
+  EXPECT_THAT(stats["block"], testing::MatchesRegex(has_blocks ? "[2-5][0-9]x8" : "auto"));
   EXPECT_EQ(stats["passes"].size(), 3);
   EXPECT_GT(stats["latency_ms"]["median"], 0);
   const Movie movie = decode(only_file_in("Videos"));
@@ -66,7 +68,7 @@ TEST_F(ViewerTest, TheScreenAndASnapshotShowExactlyTheFilteredPicture) {
 
 TEST_F(ViewerTest, ComesBackAsItWasLeftOnlyWithNoArguments) {
   launch("demo --size 64 --chain threshold");
-  click("Looks");
+  click("Adapt");
   click("look/c64");
   press("ctrl+z ctrl+shift+z m");
   ASSERT_TRUE(succeeded(quit()));
@@ -175,7 +177,6 @@ TEST_F(ViewerTest, ShowsAndExportsATransparentStill) {
   cv::Mat pixels(40, 80, CV_8UC4, cv::Scalar(0, 255, 0, 0));
   pixels.colRange(0, 40) = cv::Scalar(0, 0, 255, 255);
   cv::imwrite("half.png", pixels);
-  save_look(saved_look_path("as it is"), {});
   launch("half.png --chain none");
   const auto grays_across = [](const std::string& name) {
     const Image screen = Screen::capture(kWindow);
@@ -186,9 +187,8 @@ TEST_F(ViewerTest, ShowsAndExportsATransparentStill) {
   };
   EXPECT_TRUE(shows_color(at("shown picture", 0.25), 0xFF0000));
   EXPECT_EQ(grays_across("shown picture"), (std::set<Color>{0x666666, 0x999999}));
-  click("Looks");
-  EXPECT_TRUE(shows_color(at("look/as it is", 0.25, 0.3), 0xFF0000));
-  EXPECT_THAT(grays_across("look/as it is"), testing::IsSupersetOf({0x666666, 0x999999}));
+  EXPECT_TRUE(shows_color(at("look/none", 0.2, 0.3), 0xFF0000));
+  EXPECT_THAT(grays_across("look/none"), testing::IsSupersetOf({0x666666, 0x999999}));
 
   click("Output");
   enter("width", "34");
@@ -313,10 +313,10 @@ TEST_F(ViewerTest, PaintsOnlyTheLooksInView) {
     write_file(saved_look_path("zz" + std::to_string(i)), "quantize:palette=" + std::to_string(1000 * i));
   write_quarters();
   launch("quarters.png");
-  click("Looks");
   EXPECT_TRUE(shows("look/c64", "painted"));
   EXPECT_FALSE(controls().contains("look/zz599"));
   Screen::act("mousemove " + at("look/c64").text() + " click --delay 1 --repeat 300 5");
+  settle();
   EXPECT_TRUE(shows("look/zz599", "painted"));
   EXPECT_TRUE(shows_color(at("look/zz599", 0.7, 0.3), 0x599000));
   EXPECT_TRUE(succeeded(quit()));
@@ -326,7 +326,7 @@ TEST_F(ViewerTest, EveryControlHasATooltip) {
   make_base_clip(0.2);
   launch("base.mkv --chain quantize:palette=pico8:dither=bayer4,multiply");
   for (const char* name :
-       {"Crop", "Looks", "Output", "Chain", "quantize/swatch", "Chain", "Add stage", "source"}) {
+       {"Crop", "Save look", "Chain", "Output", "Chain", "quantize/swatch", "Chain", "Add stage", "source"}) {
     click(name);
     for (const auto& [label, line] : controls())
       EXPECT_TRUE(line.state == "fact" || label == "picture" || !line.tooltip.empty()) << label;
@@ -351,6 +351,7 @@ TEST(KeyTest, ShortcutsFollowThePrintedLetter) {
   EXPECT_NE(printed_key('Q', "'"), 'Q') << "Dvorak's apostrophe must not quit";
   EXPECT_EQ(printed_key('Q', "й"), 'Q');
   EXPECT_EQ(printed_key('0', "à"), '0');
+  EXPECT_EQ(printed_key('-', "["), '[');
 }
 
 TEST_F(ViewerTest, SwitchesTheVirtualCameraThatWasNamed) {
