@@ -24,15 +24,19 @@ using Offsets = std::array<int, kMostTaps>;
 /// For a run of places, the weighted sum of the values at those offsets from each.
 HALOTONE_WIDE_VECTORS void weigh_run(const int* __restrict from, const Offsets& offsets, int taps,
                                      const Weights& weights, int* __restrict to) {
-  std::array<int, kRun> sums{};
+  // Left to itself, GCC makes vectors of the taps instead, which is several times as slow.
+  using Lanes = int __attribute__((vector_size(32), aligned(4), may_alias));
+  constexpr int kVectors = kRun * sizeof(int) / sizeof(Lanes);
+  Lanes sums[kVectors] = {};
   for (int tap = 0; tap < taps; ++tap) {
-    const int weight = weights.taps[tap];
-    const int* values = from + offsets[tap];
-#pragma GCC unroll 48
-    for (int place = 0; place < kRun; ++place) sums[place] += weight * values[place];
+    const auto* values = reinterpret_cast<const Lanes*>(from + offsets[tap]);
+#pragma GCC unroll 8
+    for (int i = 0; i < kVectors; ++i) sums[i] += weights.taps[tap] * values[i];
   }
   const Weights own = weights;
-  for (int place = 0; place < kRun; ++place) to[place] = own.scaled(sums[place]);
+#pragma GCC unroll 8
+  for (int i = 0; i < kVectors; ++i)
+    reinterpret_cast<Lanes*>(to)[i] = ((sums[i] + (1 << own.shift >> 1)) >> own.shift) + own.bias;
 }
 
 template <Activation kActivation>
