@@ -20,7 +20,13 @@ class EdgeOnCpu {
         starts_[place] = static_cast<int>(std::ranges::lower_bound(columns_, place, {}, &Between::first) -
                                           columns_.begin());
     }
-    for_each_row(out.height, [&](int y) { apply_lines(in.first, out.row(y), y); });
+    // A pass that is new has no past, though others have.
+    const bool remembers = in.history.valid && !past_[in.history.read].empty();
+    cv::Mat& next = past_[in.history.read ^ 1];
+    for_each_row(out.height, [&](int y) {
+      apply_lines(in.first, remembers ? past_[in.history.read].ptr(y) : nullptr, out.row(y), y);
+    });
+    as_mat(out).copyTo(next);
   }
 
  private:
@@ -49,9 +55,8 @@ class EdgeOnCpu {
     });
   }
 
-  /// Away from the edge a line is flat and the same as its neighbour, so whole runs of pixels are filled
-  /// unread.
-  void apply_lines(ConstImageView source, std::uint8_t* out, int y) const {
+  /// Away from the edge a line is flat, and gives 0 or 255, so whole runs of pixels are filled unread.
+  void apply_lines(ConstImageView source, const std::uint8_t* last, std::uint8_t* out, int y) const {
     const Between rows = place_between(y, source.height, kShrunkHeight);
     std::array<Line, kShrunkWidth + 1> row;
     std::transform(lines_.ptr<Line>(rows.first), lines_.ptr<Line>(rows.first) + kShrunkWidth,
@@ -59,18 +64,19 @@ class EdgeOnCpu {
                    [&](Line above, Line below) { return line_between(above, below, rows.share); });
     row.back() = row[kShrunkWidth - 1];
     for (int place = 0; place < kShrunkWidth;) {
+      const int level = row[place].offset > 0 ? 255 : 0;
       int end = place;
-      while (end < kShrunkWidth && row[end].slope == 0 && row[end + 1].slope == 0 &&
-             row[end].offset == row[end + 1].offset)
-        ++end;
-      if (end > place) {
-        std::fill(out + starts_[place], out + starts_[end], edge_level(row[place], 0));
-        place = end;
+      while (end <= kShrunkWidth && row[end].slope == 0 && row[end].offset == 256 * level) ++end;
+      if (end > place + 1) {
+        std::fill(out + starts_[place], out + starts_[end - 1], level);
+        place = end - 1;
         continue;
       }
-      for (int x = starts_[place]; x < starts_[place + 1]; ++x)
-        out[x] =
+      for (int x = starts_[place]; x < starts_[place + 1]; ++x) {
+        const int now =
             edge_level(line_between(row[place], row[place + 1], columns_[x].share), luma(source.get(x, y)));
+        out[x] = static_cast<std::uint8_t>(last != nullptr ? calmed(now, last[x]) : now);
+      }
       ++place;
     }
   }
@@ -78,6 +84,7 @@ class EdgeOnCpu {
   cv::Mat products_ = cv::Mat(kShrunkHeight, kShrunkWidth, CV_32SC4);
   cv::Mat fitted_ = cv::Mat(kShrunkHeight, kShrunkWidth, CV_32SC2);
   cv::Mat moments_, lines_;
+  std::array<cv::Mat, 2> past_;
   std::vector<Between> columns_;
   std::array<int, kShrunkWidth + 1> starts_{};  // The first column that lies at or after each place.
 };

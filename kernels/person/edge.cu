@@ -58,9 +58,9 @@ __global__ void mean_lines_kernel(const Line* fitted, Line* lines) {
   lines[grid_y() * kShrunkWidth + grid_x()] = person::mean_line({sums.x, sums.y});
 }
 
-/// Four pixels a thread.
-__global__ void apply_lines_kernel(ConstImageView source, ImageView out, const Line* __restrict__ lines,
-                                   const Between* __restrict__ columns) {
+/// Four pixels a thread. `last` has no data for no past.
+__global__ void apply_lines_kernel(ConstImageView source, ImageView out, ConstImageView last, ImageView next,
+                                   const Line* __restrict__ lines, const Between* __restrict__ columns) {
   const int x = 4 * grid_x();
   const int y = grid_y();
   if (!out.contains(x, y)) return;
@@ -76,8 +76,22 @@ __global__ void apply_lines_kernel(ConstImageView source, ImageView out, const L
     quad.pixel[i] = edge_level(line_between(line_at(column.first), line_at(column.second), column.share),
                                luma(quad.pixel[i]));
   }
+  if (last.data != nullptr) {
+    const Word levels = load_raw(last, x, y).a;
+#pragma unroll
+    for (int i = 0; i < 4; ++i)
+      quad.pixel[i] =
+          person::calmed(static_cast<int>(quad.pixel[i]), static_cast<int>(levels >> 8 * i & 255));
+  }
   store_quad(out, x, y, quad);
+  store_quad(next, x, y, quad);
 }
+
+/// A pass that is new has no past, though others have.
+struct EdgePast {
+  ImageView masks[2];
+  bool written[2] = {};
+};
 
 }  // namespace
 
@@ -89,10 +103,17 @@ PassFunction edge_launcher(const Pass& pass, Workspace& workspace) {
   Line* lines = workspace.allocate<Line>(small.area());
   const std::vector<Between> places = places_between(pass.output.size.width, kShrunkWidth);
   const Between* columns = workspace.upload(places.data(), places.size());
+  const auto past = workspace.keep(pass.identity, [&] {
+    return std::make_shared<EdgePast>(EdgePast{{workspace.image(pass.output), workspace.image(pass.output)}});
+  });
   return [=, &workspace](const PassInputs& in, ImageView out) {
     launch(workspace, fit_lines_kernel, windows, in.second, in.third, fitted);
     launch(workspace, mean_lines_kernel, windows, fitted, lines);
-    launch(workspace, apply_lines_kernel, quads, in.first, out, lines, columns);
+    const int read = in.history.read;
+    launch(workspace, apply_lines_kernel, quads, in.first, out,
+           in.history.valid && past->written[read] ? past->masks[read] : ImageView(), past->masks[read ^ 1],
+           lines, columns);
+    past->written[read ^ 1] = true;
   };
 }
 

@@ -59,6 +59,13 @@ HALOTONE_PORTABLE std::uint8_t edge_level(Line line, int gray) {
   return static_cast<std::uint8_t>(firmed(((line.slope * gray + line.offset + 128) >> 8) - kInset));
 }
 
+/// The source's noise is in that level too, and would make the edge shimmer. So between the person and the
+/// background, a small change is followed slowly.
+HALOTONE_PORTABLE int calmed(int level, int last) {
+  if (level == 0 || level == 255) return level;
+  return mixed(last, level, clamped(32 + ((level - last) * (level - last) >> 7), 0, 256));
+}
+
 }  // namespace person
 
 namespace cuda {

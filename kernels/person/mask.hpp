@@ -59,7 +59,7 @@ HALOTONE_PORTABLE Settled settled(const Tensor& output, const int* memory, int c
   const int now = 1 + (chance * counted >> 5);
   if (last == 0) return static_cast<Settled>(now);
   const int change = now > last ? now - last : last - now;
-  return static_cast<Settled>(mixed(last, now, clamped(24 + (change * change >> 14), 0, 256)));
+  return static_cast<Settled>(mixed(last, now, clamped(38 + (change * change >> 13), 0, 256)));
 }
 
 HALOTONE_PORTABLE std::uint8_t level_of(Settled mask) {
