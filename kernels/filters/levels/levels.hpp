@@ -73,8 +73,8 @@ HALOTONE_PORTABLE int metered_level(const int* histogram, int which) {
 HALOTONE_PORTABLE int followed_level(int last, int now) {
   if (last == 0) return now;
   const int size = now > last ? now - last : last - now;
-  const int step = clamped(size - 256 - last / 32, 0, kWhiteLevel) / 24 +
-                   clamped(size - 1024 - last / 3, 0, kWhiteLevel) / 5;
+  const int step = clamped(size - 256 - last / 32, 0, kWhiteLevel) / 12 +
+                   clamped(size - 1024 - last / 3, 0, kWhiteLevel) / 8;
   return now > last ? last + step : last - step;
 }
 
