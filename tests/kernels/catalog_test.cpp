@@ -8,6 +8,7 @@
 #include "kernels/base/text.hpp"
 #include "kernels/chain/registry.hpp"
 #include "kernels/image/yuv.hpp"
+#include "kernels/person/person.hpp"
 #include "tests/support/pictures.hpp"
 #include "tests/support/reference.hpp"
 
@@ -47,7 +48,8 @@ Stage random_stage(const Filter& filter, cv::RNG& random) {
     if (param.kind != Param::Kind::Real || random.uniform(0, 2) == 0)
       text += fmt::format(":{}={}", param.key, value);
   }
-  return chain_of(text).front();
+  const Chain chain = chain_of(text);
+  return finds_person(chain) && !why_no_person().empty() ? chain_of("tone").front() : chain.front();
 }
 
 class CatalogTest : public BackendTest {
@@ -75,6 +77,7 @@ TEST_P(CatalogTest, EveryVariantAtAwkwardSizesAndBlocks) {
   constexpr int kCases = 36;
   cv::RNG random(11);
   for (const Filter& filter : registry().filters()) {
+    if (filter.name == "background" && !why_no_person().empty()) continue;
     for (const Variant& variant : filter.variants) {
       int ran = 0;
       for (std::size_t turn = 0; ran < kCases && turn < 1000; ++turn) {

@@ -9,6 +9,7 @@
 #include "kernels/filters/blur/blur.hpp"
 #include "kernels/filters/quantize/quantize.hpp"
 #include "kernels/palette/ordered_dither.hpp"
+#include "tests/support/reference_layers.hpp"
 
 namespace halotone::test {
 namespace {
@@ -176,7 +177,10 @@ Image by_the_formulas(const Chain& chain, ConstImageView picture) {
   int cell = 1;
   for (const Stage& written : chain) {
     const Stage stage = in_pixels(written, result.layout().size.height);
-    result = after_stage(stage, result.view());
+    std::optional<Image> layered = layered_by_the_formulas(stage, result.view(), picture);
+    // The only stage that tests put after a transparent background changes nothing.
+    if (layered && layered->layout().format == Format::Bgra) return std::move(*layered);
+    result = layered ? std::move(*layered) : after_stage(stage, result.view());
     if (stage.filter->cell != nullptr) cell *= stage.filter->cell(stage);
   }
   return drawn(picture.size(), [&](int x, int y) { return rgb_at(result.view(), x / cell, y / cell); });

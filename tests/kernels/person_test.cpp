@@ -1,0 +1,193 @@
+#include "app/files/looks.hpp"
+#include "kernels/base/text.hpp"
+#include "kernels/person/mask.hpp"
+#include "tests/support/faces.hpp"
+#include "tests/support/pictures.hpp"
+#include "tests/support/reference.hpp"
+
+namespace halotone::test {
+namespace {
+
+class PersonTest : public BackendTest {
+ protected:
+  void SetUp() override {
+    HALOTONE_NEEDS_PERSON_MODEL()
+    BackendTest::SetUp();
+  }
+
+  cv::Mat mask_of(const Image& picture, Step step = Step::Next) {
+    cv::Mat mask;
+    cv::extractChannel(as_mat(run(cut_out_, picture, {}, step).view()), mask, 3);
+    return mask;
+  }
+
+ private:
+  Chain cut_out_ = chain_of("background:fill=transparent");
+};
+HALOTONE_ON_BACKENDS(PersonTest, "cpu", "cuda");
+
+/// The share of pixels that are the person in one mask and not in the other.
+double share_apart(const cv::Mat& a, const cv::Mat& b) {
+  return cv::countNonZero((a > 127) != (b > 127)) / static_cast<double>(a.total());
+}
+
+Image panned(const Image& picture, int left) {
+  return to_image(as_mat(picture.view()).colRange(left, left + 416));
+}
+
+TEST_P(PersonTest, TheNetworkAgreesWithMediaPipe) {
+  // Where MediaPipe 0.10.21's own runtime has the person, on every fourth row of the 256x144 mask from row 2.
+  const std::vector<std::pair<int, int>> runs{
+      {0, 0},    {0, 0},    {104, 128}, {96, 136}, {92, 142}, {85, 145}, {81, 147}, {78, 149}, {77, 150},
+      {77, 151}, {77, 151}, {77, 151},  {78, 150}, {80, 148}, {84, 146}, {87, 142}, {90, 139}, {91, 134},
+      {90, 133}, {74, 131}, {69, 129},  {65, 129}, {61, 132}, {59, 138}, {59, 142}, {57, 145}, {51, 148},
+      {48, 150}, {44, 152}, {38, 156},  {34, 162}, {31, 166}, {28, 170}, {27, 173}, {25, 175}, {24, 176}};
+  const Image mask =
+      run(Chain{{.filter = &person::shrink_filter()}, {.filter = &person::mask_filter()}}, astronaut());
+  double both = 0;
+  double either = 0;
+  for (int row = 0; row < std::ssize(runs); ++row) {
+    for (int x = 0; x < person::kMaskWidth; ++x) {
+      const bool ours = luma(mask.view().get(x, 4 * row + 2)) > 127;
+      const bool theirs = x >= runs[row].first && x < runs[row].second;
+      both += ours && theirs ? 1 : 0;
+      either += ours || theirs ? 1 : 0;
+    }
+  }
+  EXPECT_GE(both / either, 0.97);
+}
+
+TEST_P(PersonTest, EveryBackendGivesTheSameBytesFrameAfterFrame) {
+  const Chain chain = chain_of(
+      "levels,background:name=scene,pixelate:cell=1%,steady:mode=smooth,blend:with=scene:mask=person");
+  Pipeline reference(make_cpu_backend());
+  int seed = 0;
+  for (const Size size :
+       {Size{641, 479}, Size{97, 211}, GetParam() == "cuda" ? Size{3840, 2160} : Size{1280, 720}}) {
+    const Image face = astronaut(size);
+    for (const Step step : {Step::Restart, Step::Next, Step::Again, Step::Next}) {
+      ++seed;
+      const Image picture = filmed(face, 0.2 + 0.2 * (seed % 4), 4, seed);
+      reference.configure(chain, picture.layout(), {});
+      const Image expected(reference.target_layout(Format::Bgra));
+      reference.run(picture.view(), {.host = {expected.view()}}, step);
+      EXPECT_TRUE(same(run(chain, picture, {.fuse = true}, step).view(), expected.view()))
+          << "frame " << seed;
+    }
+  }
+}
+
+TEST_P(PersonTest, BackgroundsAndMasksAreTheirFormulas) {
+  const Image picture = astronaut({203, 131});
+  for (const char* text :
+       {"background", "background:k=40", "grayscale,background:k=1", "background:fill=transparent",
+        "tone:gamma=3,blend:mask=person", "grayscale,blend:mask=background:amount=0.7:mode=screen"}) {
+    const Chain chain = chain_of(text);
+    EXPECT_TRUE(
+        same(run(chain, picture, {}, Step::Restart).view(), by_the_formulas(chain, picture.view()).view()))
+        << text;
+  }
+}
+
+TEST_P(PersonTest, ANoisyStillDoesNotFlicker) {
+  constexpr int kFrames = 24;
+  const Image face = astronaut();
+  cv::Mat last;
+  double flicker = 0;
+  for (int frame = -6; frame < kFrames; ++frame) {
+    const cv::Mat mask = mask_of(filmed(face, 1, 3, 10 + frame));
+    if (frame >= 0) flicker += share_apart(mask, last) / kFrames;
+    last = mask;
+  }
+  EXPECT_LT(flicker, 0.0002);
+}
+
+TEST_P(PersonTest, TheMaskIsItsOwnFrames) {
+  const Image face = astronaut();
+  for (const int left : {0, 8, 16, 24, 96}) {
+    const Image picture = panned(face, left);
+    const Image own = person_in(picture.view());
+    EXPECT_LT(share_apart(mask_of(picture), as_mat(own.view())), 0.004) << "at " << left;
+  }
+  EXPECT_EQ(cv::countNonZero(mask_of(flat({416, 288}, 0x707070))), 0) << "as soon as they have left";
+}
+
+TEST_P(PersonTest, NobodyInViewGivesAnEmptyMask) {
+  const Size size{320, 180};
+  const Image shuttle = to_image(as_mat(astronaut().view())(cv::Rect(330, 0, 182, 200)));
+  EXPECT_EQ(cv::countNonZero(mask_of(shuttle, Step::Restart)), 0);
+  for (const Color color : {0x000000, 0xFFFFFF, 0x00FF00, 0xDCAA8C})
+    EXPECT_EQ(cv::countNonZero(mask_of(filmed(flat(size, color), 1, 3), Step::Restart)), 0) << color;
+  EXPECT_EQ(cv::countNonZero(mask_of(noise(size), Step::Restart)), 0);
+}
+
+TEST_P(PersonTest, TheBlurHasNoHalo) {
+  // An orange suit before a gray wall: what the blur adds to the wall came from the person.
+  const Image picture = converted(run("background:fill=808080", astronaut()).view(), Format::Bgr);
+  const cv::Mat near =
+      (as_mat(person_in(picture.view()).view()) == 0) &
+      (as_mat(
+           run_on_cpu(chain_of("morphology:op=dilate:radius=6"), person_in(picture.view()).view()).view()) >
+       0);
+  const auto halo = [&](const char* chain) {
+    const Image gray = flat(picture.layout().size, 0x808080);
+    const Image result = converted(run(chain, picture, {}, Step::Restart).view(), Format::Bgr);
+    return cv::norm(as_mat(result.view()), as_mat(gray.view()), cv::NORM_L1, near) /
+           (3 * cv::countNonZero(near));
+  };
+  EXPECT_LT(halo("background:k=12"), 1.5);
+  EXPECT_GT(halo("blur:k=12"), 8);
+}
+
+TEST_P(PersonTest, ColoursPicturesAndClipsStandBehind) {
+  struct Counting final : PictureClip {
+    [[nodiscard]] Player play(Size size) const override {
+      return [size](double time) { return std::make_shared<Image>(flat(size, static_cast<Color>(time))); };
+    }
+  };
+  const Image face = astronaut();
+  Chain chain = chain_of("grayscale,background:fill=#00ff7f");
+  const auto behind = [&](double time) {
+    Frame frame = face.view();
+    frame.time = time;
+    const Image result = run(chain, frame);
+    EXPECT_EQ(result.view().get(225, 130), gray_color(luma(face.view().get(225, 130))));
+    return result.view().get(500, 10);
+  };
+  EXPECT_EQ(behind(0), 0x00FF7F);
+  chain[1]["fill"] =
+      NamedPicture{.name = "/still", .image = std::make_shared<Image>(flat({3, 40}, 0x123456))};
+  EXPECT_EQ(behind(0), 0x123456);
+  chain[1]["fill"] = NamedPicture{.name = "/clip", .clip = std::make_shared<Counting>()};
+  EXPECT_EQ(behind(7), 7);
+  EXPECT_EQ(behind(200), 200);
+}
+
+TEST_P(PersonTest, TheNetworkRunsOnceAndOnTheSource) {
+  const Image face = astronaut();
+  run("quantize:palette=mono,levels,background,blend:mask=person", face, {.fuse = true});
+  EXPECT_EQ(join(pipeline().plan().passes, " ", &Pass::name),
+            "quantize shrink person levels edge background blend");
+  cv::Mat alpha;
+  cv::extractChannel(
+      as_mat(run("threshold:level=0,background:fill=transparent", face, {}, Step::Restart).view()), alpha, 3);
+  EXPECT_EQ(cv::norm(alpha, as_mat(person_in(face.view()).view())), 0);
+  for (const std::string& look : built_in_look_names())
+    EXPECT_FALSE(finds_person(built_in_look(look))) << look;
+}
+
+TEST_P(PersonTest, LevelsFavoursThePersonOnceThereIsAMask) {
+  // A dim person stands aside, and a bright warm wall fills the middle.
+  const Image dim = filmed(astronaut(), 0.35);
+  const Image picture = flat({512, 288}, 0xE8C8A8);
+  const cv::Rect part(120, 0, 230, 288);
+  as_mat(dim.view())(part).copyTo(as_mat(picture.view()).colRange(0, part.width),
+                                  as_mat(person_in(dim.view()).view())(part));
+  const auto cheek = [&](const char* chain) {
+    return luma(run(chain, picture, {}, Step::Restart).view().get(85, 128));
+  };
+  EXPECT_GT(cheek("levels,background"), cheek("levels") + 40);
+}
+
+}  // namespace
+}  // namespace halotone::test
