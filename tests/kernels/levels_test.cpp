@@ -46,8 +46,9 @@ TEST_P(LevelsTest, RaisesADimFaceAndLeavesAGoodOne) {
   const auto level_in = [&](double light) {
     return face_level(run("levels", filmed(face, light), {}, Step::Restart));
   };
-  EXPECT_NEAR(level_in(1), face_level(face), 3);
-  for (const double light : {0.2, 0.3, 0.5}) EXPECT_NEAR(level_in(light), 145, 20) << light;
+  EXPECT_NEAR(level_in(1), face_level(face), 5);
+  for (const double light : {0.2, 0.3, 0.5})
+    EXPECT_NEAR(level_in(light), face_level(face), light < 0.25 ? 20 : 12) << light;
 }
 
 TEST_P(LevelsTest, LeavesDarknessDark) {
@@ -95,7 +96,8 @@ TEST_P(LevelsTest, DoesNotMeterWhatIsTransparent) {
   const Frame sprite = make_frame(Layout{{40, 40}, Format::Bgra}, [](int channel, int x, int) {
     return channel == PixelFormat::kAlphaChannel ? (x < 4 ? 255 : 0) : 66;
   });
-  EXPECT_EQ(run(chain_of("levels"), sprite).view().get(0, 0), gray_color(132));
+  EXPECT_EQ(run(chain_of("levels"), sprite).view().get(0, 0), gray_color(173))
+      << "132, and a third of the way to white";
 }
 
 }  // namespace

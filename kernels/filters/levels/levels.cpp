@@ -29,11 +29,10 @@ PassFunction meter_on_cpu(const Stage& stage) {
         weights[sample.gray] += sample.weight;
       }
     }
-    const Light last = in.history.valid ? past[in.history.read] : Light();
-    Light& light = past[in.history.read ^ 1];
-    for (int which = 0; which < 3; ++which)
-      light.levels[which] =
-          followed_level(last.levels[which], metered_level((which == 1 ? weights : counts).data(), which));
+    const Light now{
+        {metered_level(counts.data(), 0), metered_level(weights.data(), 1), metered_level(counts.data(), 2)}};
+    const Light light = followed(in.history.valid ? past[in.history.read] : Light(), now);
+    past[in.history.read ^ 1] = light;
     for (int byte = 0; byte < kLevels; ++byte)
       curve.data[byte] = static_cast<std::uint8_t>(levelled(byte, light, settings));
   };

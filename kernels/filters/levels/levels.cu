@@ -13,7 +13,7 @@ __global__ void __launch_bounds__(kMeterThreads)
                  Light* next, ImageView curve, LevelsSettings settings) {
   __shared__ int counts[kLevels];
   __shared__ int weights[kLevels];
-  __shared__ Light light;
+  __shared__ Light now;
   const int rank = thread_rank();
   if (rank < kLevels) counts[rank] = weights[rank] = 0;
   MeterSample samples[kSamplesPerThread];
@@ -28,12 +28,13 @@ __global__ void __launch_bounds__(kMeterThreads)
     atomicAdd(&weights[sample.gray], sample.weight);
   }
   __syncthreads();
-  if (const int which = rank / kWarp; which < 3 && rank % kWarp == 0) {
-    next->levels[which] = light.levels[which] = followed_level(
-        last != nullptr ? last->levels[which] : 0, metered_level(which == 1 ? weights : counts, which));
-  }
+  if (const int which = rank / kWarp; which < 3 && rank % kWarp == 0)
+    now.levels[which] = metered_level(which == 1 ? weights : counts, which);
   __syncthreads();
-  if (rank < kLevels) curve.data[rank] = static_cast<std::uint8_t>(levelled(rank, light, settings));
+  if (rank >= kLevels) return;
+  const Light light = followed(last != nullptr ? *last : Light(), now);
+  curve.data[rank] = static_cast<std::uint8_t>(levelled(rank, light, settings));
+  if (rank == 0) *next = light;
 }
 
 }  // namespace

@@ -68,25 +68,40 @@ HALOTONE_PORTABLE int metered_level(const int* histogram, int which) {
   return 1 + (high > low ? static_cast<int>(256 * sum / (high - low)) : 0);
 }
 
-/// A level holds still while the reading stays near, drifts after a modest change, and hurries after a large
-/// one.
-HALOTONE_PORTABLE int followed_level(int last, int now) {
-  if (last == 0) return now;
-  const int size = now > last ? now - last : last - now;
-  const int step = clamped(size - 256 - last / 32, 0, kWhiteLevel) / 12 +
-                   clamped(size - 1024 - last / 3, 0, kWhiteLevel) / 8;
-  return now > last ? last + step : last - step;
+/// Each level holds still while its reading stays near, and otherwise drifts after it. Only a large change on
+/// the subject is a change of light, which all of them hurry after. A hand or a lamp that comes into view is
+/// not.
+HALOTONE_PORTABLE Light followed(const Light& last, const Light& now) {
+  if (last.levels[1] == 0) return now;
+  const auto distance = [&](int which) {
+    const int change = now.levels[which] - last.levels[which];
+    return change < 0 ? -change : change;
+  };
+  const int hurry = clamped(64 * (distance(1) - 512 - last.levels[1] / 8) / (1024 + last.levels[1]), 0, 40);
+  Light next = last;
+  for (int which = 0; which < 3; ++which) {
+    const int level = last.levels[which];
+    const int drift = clamped((distance(which) - 256 - level / 32) / 12, 0, 64 + level / 80);
+    const int step = drift + (distance(which) * hurry >> 8);
+    next.levels[which] += now.levels[which] > level ? step : -step;
+  }
+  return next;
 }
 
 /// A straight line from black through the subject, and then a shoulder that keeps the highlights apart.
 HALOTONE_PORTABLE int levelled(int byte, const Light& light, const LevelsSettings& settings) {
   const int key = light.levels[1] - 1;
-  const int black = clamped(light.levels[0] - 1, 0, clamped(key / 4, 0, 24 * 256));
+  const int black = clamped(light.levels[0] - 1, 0, clamped(key / 4, 0, 12 * 256));
+  const auto gain_for = [black](int from, int to) {
+    return to * 256 / clamped(from - black, 1, kWhiteLevel);
+  };
+  // Where nothing is near white, the subject may go a third of the way there, so that teeth and paper are
+  // white.
+  const int wanted = clamped(
+      gain_for(light.levels[2] - 1, 240 * 256), gain_for(key, clamped(key, settings.target, kWhiteLevel)),
+      gain_for(key, clamped(key, settings.target + (kWhiteLevel - settings.target) / 3, kWhiteLevel)));
   // The darker the subject, the more of it is noise, so the less it may be raised.
-  const int most_gain = clamped(key / 5, 256, settings.most_gain);
-  const int gain =
-      clamped(clamped(key, settings.target, kWhiteLevel) * 256 / clamped(key - black, 1, kWhiteLevel), 256,
-              most_gain);
+  const int gain = clamped(wanted, 256, clamped(key / 5, 256, settings.most_gain));
   const int middle = gain * (key - black) >> 8;
   const long long room = kWhiteLevel - middle;
   const long long span =
