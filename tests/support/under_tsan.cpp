@@ -1,9 +1,13 @@
 // Linked into every program of a ThreadSanitizer build. It sees only the locks and atomics that were compiled
 // for it, so a packaged library's own threads look like races.
 
+#include <dlfcn.h>
 #include <opencv2/core.hpp>
 #include <opencv2/core/parallel/parallel_backend.hpp>
+#include <sanitizer/tsan_interface.h>
 
+#include <cstdint>
+#include <memory>
 #include <thread>
 
 // Calls that these libraries make are not watched, and calls that halotone makes are. GDAL, which Debian's
@@ -12,9 +16,32 @@
 // name.
 extern "C" const char* __tsan_default_suppressions() {
   return "called_from_lib:libavutil.so\n"
+         "called_from_lib:libavcodec.so\n"
          "called_from_lib:libpulsecommon\n"
          "called_from_lib:libpulse.so\n"
          "deadlock:libgdal.so\n";
+}
+
+// libav counts a buffer's references with atomics that order all its users before whoever frees it. This says
+// so for halotone's own buffers, whose callbacks are then checked like any other code.
+extern "C" struct AVBufferRef* av_buffer_create(std::uint8_t* data, std::size_t size,
+                                                void (*release)(void*, std::uint8_t*), void* opaque,
+                                                int flags) {
+  struct Callback {
+    void (*release)(void*, std::uint8_t*);
+    void* opaque;
+  };
+  static const auto real =
+      reinterpret_cast<decltype(&av_buffer_create)>(dlsym(RTLD_NEXT, "av_buffer_create"));
+  if (release == nullptr) return real(data, size, release, opaque, flags);
+  auto* callback = new Callback{release, opaque};
+  __tsan_release(callback);
+  const auto after_all_users = [](void* kept, std::uint8_t* bytes) {
+    __tsan_acquire(kept);
+    const std::unique_ptr<Callback> own(static_cast<Callback*>(kept));
+    own->release(own->opaque, bytes);
+  };
+  return real(data, size, after_all_users, callback, flags);
 }
 
 namespace {
