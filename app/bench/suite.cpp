@@ -15,6 +15,7 @@
 #include "kernels/chain/chain_text.hpp"
 #include "kernels/image/mat.hpp"
 #include "kernels/palette/auto_palette.hpp"
+#include "kernels/person/person.hpp"
 
 namespace halotone {
 namespace {
@@ -74,7 +75,7 @@ class GpuRows {
             .time = measured.time,
             .exact = measured.exact,
             .floor = floor_,
-            .baseline = baseline_ != nullptr && group != "look"
+            .baseline = baseline_ != nullptr && group != "look" && group != "person"
                             ? baseline_->time(chain, gpu_, *bench_, size())
                             : std::nullopt,
             .bytes = picture_.layout().pixel_bytes() + plan.output().pixel_bytes()};
@@ -269,6 +270,8 @@ void rows_at_1080p(ConstImageView picture, const Gpu& gpu, Baseline* baseline, c
   for (const std::string dither : {"floyd-steinberg", "atkinson"}) {
     emit_under(rows.chain("diffusion", dither, chain_of("quantize:palette=pico8:dither=" + dither)), 10);
   }
+  if (why_no_person().empty())
+    emit_under(rows.chain("person", "background blur, with network and edge", chain_of("background")), 0.5);
   for (const int colors : {16, kMaxColors}) emit_under(rows.k_means(colors), 5);
   emit_under(rows.index_rebuild(), 1);
 }
