@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <numeric>
 
 #include "kernels/backends/cpu/vectors.hpp"
@@ -25,18 +26,23 @@ using Offsets = std::array<int, kMostTaps>;
 HALOTONE_WIDE_VECTORS void weigh_run(const int* __restrict from, const Offsets& offsets, int taps,
                                      const Weights& weights, int* __restrict to) {
   // Left to itself, GCC makes vectors of the taps instead, which is several times as slow.
-  using Lanes = int __attribute__((vector_size(32), aligned(4), may_alias));
-  constexpr int kVectors = kRun * sizeof(int) / sizeof(Lanes);
-  Lanes sums[kVectors] = {};
+  using Lanes = int __attribute__((vector_size(32)));
+  constexpr int kLanes = sizeof(Lanes) / sizeof(int);
+  Lanes sums[kRun / kLanes] = {};
   for (int tap = 0; tap < taps; ++tap) {
-    const auto* values = reinterpret_cast<const Lanes*>(from + offsets[tap]);
 #pragma GCC unroll 8
-    for (int i = 0; i < kVectors; ++i) sums[i] += weights.taps[tap] * values[i];
+    for (int place = 0; place < kRun; place += kLanes) {
+      Lanes values;
+      std::memcpy(&values, from + offsets[tap] + place, sizeof values);
+      sums[place / kLanes] += weights.taps[tap] * values;
+    }
   }
   const Weights own = weights;
 #pragma GCC unroll 8
-  for (int i = 0; i < kVectors; ++i)
-    reinterpret_cast<Lanes*>(to)[i] = ((sums[i] + (1 << own.shift >> 1)) >> own.shift) + own.bias;
+  for (int place = 0; place < kRun; place += kLanes) {
+    const Lanes scaled = ((sums[place / kLanes] + (1 << own.shift >> 1)) >> own.shift) + own.bias;
+    std::memcpy(to + place, &scaled, sizeof scaled);
+  }
 }
 
 template <Activation kActivation>
