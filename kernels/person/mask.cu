@@ -30,7 +30,7 @@ __global__ void settle_kernel(person::Tensor output, person::Tensor coverage, co
   if (!out.contains(x, y)) return;
   const int place = y * out.width + x;
   next[place] = settled(output, memory, presence(coverage, memory), last != nullptr ? last[place] : 0, x, y);
-  out.row(y)[x] = person::level_of(next[place]);
+  out.set(x, y, gray_color(person::level_of(next[place])));
 }
 
 }  // namespace
