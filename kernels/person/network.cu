@@ -17,27 +17,45 @@ constexpr int kMeanThreads = 512;
 /// the planes of every Dense layer.
 constexpr int kDensePlanes = 4;
 
-/// Neighbouring threads take neighbouring places, so their loads coalesce and they share their weights.
+/// These layers are too small to fill a card, so their time is how long one thread waits for its loads. Each
+/// warp of a block therefore takes only this many planes of the input, and has all their loads in flight at
+/// once.
+constexpr int kDenseTaps = 16;
+constexpr int kMostDenseWarps = 8;
+
+/// A warp's threads take neighbouring places, so their loads coalesce and they share their weights.
 __global__ void dense_layer(const Layer layer, int* memory, const int* __restrict__ constants) {
-  const int area = layer.out.area();
-  const int place = grid_x() % area;
-  const int first = grid_x() / area * kDensePlanes;
-  if (first >= layer.out.planes) return;
-  person::Weights weights[kDensePlanes];
-  int sums[kDensePlanes] = {};
+  __shared__ int parts[kMostDenseWarps][kDensePlanes][kWarp];
+  const int lane = thread_place().x;
+  const int warp = thread_place().y;
+  const int place = min(grid_x(), layer.out.area() - 1);
+  const int first = static_cast<int>(blockIdx.y) * kDensePlanes;
+  const int first_tap = warp * kDenseTaps;
+  const int last_tap = layer.in.planes - 1;
+  int values[kDenseTaps];
+  int own_weights[kDensePlanes];  // A lane loads those of one tap, and the warp shares them.
 #pragma unroll
-  for (int i = 0; i < kDensePlanes; ++i) weights[i] = weights_of(layer, constants, first + i);
-  const int* in = memory + layer.in.at(0, place);
-#pragma unroll 16
-  for (int plane = 0; plane < layer.in.planes; ++plane) {
-    const int value = __ldg(in + plane * area);
-#pragma unroll
-    for (int i = 0; i < kDensePlanes; ++i) sums[i] += value * weights[i].taps[plane];
-  }
+  for (int tap = 0; tap < kDenseTaps; ++tap)
+    values[tap] = __ldg(memory + layer.in.at(min(first_tap + tap, last_tap), place));
 #pragma unroll
   for (int i = 0; i < kDensePlanes; ++i)
-    memory[layer.out.at(first + i, place)] =
-        finished(layer, weights[i].scaled(sums[i]), memory, constants, first + i, place);
+    own_weights[i] =
+        first_tap + lane <= last_tap ? weights_of(layer, constants, first + i).taps[first_tap + lane] : 0;
+#pragma unroll
+  for (int i = 0; i < kDensePlanes; ++i) {
+    int sum = 0;
+#pragma unroll
+    for (int tap = 0; tap < kDenseTaps; ++tap) sum += values[tap] * __shfl_sync(~0U, own_weights[i], tap);
+    parts[warp][i][lane] = sum;
+  }
+  __syncthreads();
+  if (place != grid_x()) return;
+  for (int i = warp; i < kDensePlanes; i += block_size().y) {
+    int sum = 0;
+    for (int part = 0; part < block_size().y; ++part) sum += parts[part][i][lane];
+    memory[layer.out.at(first + i, place)] = finished(
+        layer, weights_of(layer, constants, first + i).scaled(sum), memory, constants, first + i, place);
+  }
 }
 
 /// Where planes are single values, a warp makes each sum.
@@ -117,7 +135,9 @@ cudaKernelNodeParams node_for(const Layer& layer) {
   if (layer.kind != Layer::Kind::Dense)
     return node(layer.window == 5 ? plane_layer<5> : plane_layer<3>, layer.out.values(), kLayerThreads);
   if (layer.out.area() == 1) return node(dense_values_layer, layer.out.planes * kWarp, kLayerThreads);
-  return node(dense_layer, layer.out.values() / kDensePlanes, kLayerThreads);
+  return {reinterpret_cast<void*>(dense_layer),
+          dim3(divide_up(layer.out.area(), kWarp), layer.out.planes / kDensePlanes),
+          dim3(kWarp, divide_up(layer.in.planes, kDenseTaps))};
 }
 
 }  // namespace
