@@ -23,6 +23,9 @@ class PaletteFollower {
   /// Returns whether it gave a stage new colours. Stages that follow must have some. `time` is in seconds.
   bool update(Chain& chain, const Frame& frame, double time);
 
+  /// Whether it wants to look again soon, even at the same picture.
+  [[nodiscard]] bool undecided() const { return !retrials_.empty(); }
+
  private:
   /// A second trial, to see whether a change lasts, or where it has come to rest.
   struct Retrial {

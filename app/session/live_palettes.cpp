@@ -5,47 +5,52 @@
 
 #include "app/base/log.hpp"
 #include "kernels/base/clock.hpp"
-#include "kernels/base/error.hpp"
 
 namespace halotone {
 
-/// A stage that was changed meanwhile keeps the colours that it has.
-bool LivePalettes::take_result(Chain& chain) {
-  Chain followed = worker_.get();
-  bool changed = false;
-  for (std::size_t place = 0; place < given_.size(); ++place) {
-    Stage* stage = find_stage(chain, given_[place].id);
-    if (stage == nullptr || *stage != given_[place] || *stage == followed[place]) continue;
-    *stage = std::move(followed[place]);
-    changed = true;
+void LivePalettes::follow() {
+  std::optional<PaletteFollower> follower;
+  std::string last_failure;
+  while (!requests_.drained()) {
+    const std::optional<Request> request = requests_.pop(1);
+    if (!request) continue;
+    Answer answer{request->chain, request->chain};
+    try {
+      if (!follower) follower.emplace(make_backend(gpu_), true);
+      follower->update(answer.after, request->frame, now());
+      answer.undecided = follower->undecided();
+    } catch (const std::exception& error) {
+      if (std::exchange(last_failure, error.what()) != error.what())
+        log::warning("the automatic palette stays as it is: " + last_failure);
+    }
+    answers_.push(std::move(answer));
   }
-  return changed;
 }
 
 bool LivePalettes::update(Chain& chain, const Frame& frame, bool picture_changed) {
   constexpr double kInterval = 0.2;
+  bool changed = false;
   unseen_ = unseen_ || picture_changed;
-  if (worker_.valid()) {
-    try {
-      return worker_.wait_for(std::chrono::seconds(0)) == std::future_status::ready && take_result(chain);
-    } catch (const Error& error) {
-      constexpr double kRest = 10;
-      log::warning(std::string("the automatic palette stays as it is: ") + error.what());
-      begun_ = now() + kRest;
+  if (const std::optional<Answer> answer = answers_.pop(0)) {
+    waiting_ = false;
+    unseen_ = unseen_ || answer->undecided;
+    for (std::size_t place = 0; place < answer->before.size(); ++place) {
+      // A stage that was changed meanwhile keeps the colours that it has.
+      Stage* stage = find_stage(chain, answer->before[place].id);
+      if (stage == nullptr || *stage != answer->before[place] || *stage == answer->after[place]) continue;
+      *stage = answer->after[place];
+      changed = true;
     }
   }
-  if (!unseen_ || now() - begun_ < kInterval ||
-      std::ranges::none_of(chain, [](const Stage& stage) { return follows_picture(stage, true); }))
-    return false;
-  unseen_ = false;
-  begun_ = now();
-  given_ = chain;
-  worker_ = std::async(std::launch::async, [this, followed = chain, frame, time = begun_]() mutable {
-    if (!follower_) follower_.emplace(make_backend(gpu_), true);
-    follower_->update(followed, frame, time);
-    return std::move(followed);
-  });
-  return false;
+  if (unseen_ && !waiting_ && now() - asked_at_ >= kInterval &&
+      std::ranges::any_of(chain, [](const Stage& stage) { return follows_picture(stage, true); })) {
+    if (!thread_.valid()) thread_ = std::async(std::launch::async, [this] { follow(); });
+    requests_.push({chain, frame});
+    asked_at_ = now();
+    waiting_ = true;
+    unseen_ = false;
+  }
+  return changed;
 }
 
 }  // namespace halotone

@@ -2,27 +2,44 @@
 
 #include <future>
 
+#include "app/base/queue.hpp"
 #include "app/media/palette_follower.hpp"
 
 namespace halotone {
 
-/// A PaletteFollower beside a picture that must not wait for it: a few looks a second, on another thread.
+/// A PaletteFollower beside a picture that must not wait for it: a few looks a second, on a thread of its
+/// own.
 class LivePalettes {
  public:
   explicit LivePalettes(std::optional<Gpu> gpu) : gpu_(std::move(gpu)) {}
+  ~LivePalettes() { requests_.close(); }
+  LivePalettes(const LivePalettes&) = delete;
+  LivePalettes& operator=(const LivePalettes&) = delete;
 
   /// Call it often. Returns whether it gave a stage new colours.
   bool update(Chain& chain, const Frame& frame, bool picture_changed);
 
  private:
-  bool take_result(Chain& chain);
+  struct Request {
+    Chain chain;
+    Frame frame;
+  };
+
+  struct Answer {
+    Chain before, after;
+    bool undecided = false;
+  };
+
+  void follow();
 
   std::optional<Gpu> gpu_;
-  std::optional<PaletteFollower> follower_;  // The worker's, while there is one.
-  Chain given_;
+  Queue<Request> requests_{1};
+  Queue<Answer> answers_{1};
+  bool waiting_ = false;
   bool unseen_ = false;
-  double begun_ = 0;
-  std::future<Chain> worker_;  // Last, so that it ends before the rest is destroyed.
+  double asked_at_ = 0;
+  std::future<void>
+      thread_;  // Started when first needed. Last, so that it ends before the rest is destroyed.
 };
 
 }  // namespace halotone
