@@ -46,6 +46,10 @@ void Outputs::start_virtual_camera(const Path& device, std::optional<Color> matt
   last_sent_ = 0;
 }
 
+void Outputs::set_matte(Color matte) {
+  for (Output& output : outputs_) output.recorder->set_matte(matte);
+}
+
 void Outputs::stop(Kind kind) {
   for (Output& output : outputs_) {
     if (output.kind != kind) continue;

@@ -35,6 +35,9 @@ class Outputs {
   void start_file(OutputOptions options, const SourceInfo& source);
   void start_virtual_camera(const Path& device, std::optional<Color> matte = {});
 
+  /// For the outputs that are open, from their next frame on.
+  void set_matte(Color matte);
+
   /// The file is finished in the background.
   void stop(Kind kind);
 

@@ -85,13 +85,14 @@ const OutputFormat& pick_format(std::string& ending, bool for_a_still) {
   return current;
 }
 
-void edit_matte(std::optional<Color>& matte) {
+bool edit_matte(std::optional<Color>& matte) {
   constexpr const char* kHelp =
       "What a transparent picture lies on, in a format that has no transparency and in the virtual camera.";
   Color color = matte.value_or(0);
   field("Matte", "matte");
-  color_field("matte", color, kHelp);
+  if (!color_field("matte", color, kHelp)) return false;
   matte = color != 0 ? std::optional(color) : std::nullopt;
+  return true;
 }
 
 void show_path(const char* title, const Path& path, const std::string& detail = {}) {
@@ -166,7 +167,7 @@ void OutputPanel::draw_format() {
     output.plays = plays ? std::optional(static_cast<int>(*plays)) : std::nullopt;
   ImGui::EndDisabled();
   ImGui::BeginDisabled(!session_.has_alpha());
-  edit_matte(output.matte);
+  if (edit_matte(output.matte)) session_.outputs().set_matte(output.matte.value_or(0));
   ImGui::EndDisabled();
   ImGui::BeginDisabled(!format.quality || (format.lossless && output.lossless));
   field("Quality", "quality");

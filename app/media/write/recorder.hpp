@@ -22,6 +22,7 @@ class Recorder {
 
   [[nodiscard]] Format format() const { return format_; }
   [[nodiscard]] Color matte() const { return matte_; }
+  void set_matte(Color color) { matte_ = color; }
 
   /// A frame to fill and push, with its times set. Null if this one is not wanted, or there is no room.
   FramePtr admit(double time, double duration);
@@ -50,7 +51,7 @@ class Recorder {
   const Format format_;
   const bool live_;
   const double fps_;
-  const Color matte_;
+  std::atomic<Color> matte_;
   const std::optional<double> origin_;
   const std::optional<double> cut_off_;
   FramePool pool_;
