@@ -51,6 +51,16 @@ void Editor::use_palette(NamedPalette palette) {
   *(slot != nullptr ? slot : ensure_palette_stage(chain, FileResources()).palette()) = std::move(palette);
 }
 
+void Editor::use_background(std::string_view fill) {
+  set_background(chain, fill, FileResources());
+  retake_unlocked_palettes(chain);
+}
+
+void Editor::use_only(Subject subject) {
+  set_only(chain, subject, FileResources());
+  retake_unlocked_palettes(chain);
+}
+
 int Editor::rows_at(const Stage& stage) const {
   for (const StageTables& tables : session_.plan().tables) {
     if (tables.stage.id == stage.id && tables.stage.filter == stage.filter) return tables.input.size.height;

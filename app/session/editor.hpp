@@ -4,6 +4,7 @@
 
 #include "app/files/recent_palettes.hpp"
 #include "app/session/session.hpp"
+#include "kernels/chain/recipes.hpp"
 
 namespace halotone {
 
@@ -28,6 +29,10 @@ class Editor {
 
   /// It takes the place of the chain's first palette. A quantize stage is added if need be.
   void use_palette(NamedPalette palette);
+
+  /// As --background and --only. An empty `fill` is none.
+  void use_background(std::string_view fill);
+  void use_only(Subject subject);
 
   /// The height of the picture that the stage receives, which its relative lengths are shares of.
   [[nodiscard]] int rows_at(const Stage& stage) const;

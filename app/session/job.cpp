@@ -34,21 +34,22 @@ Chain with_held_palettes(Chain chain) {
   return chain;
 }
 
-Chain with_locked_palettes_held(Chain chain) {
+void retake_unlocked_palettes(Chain& chain) {
   for (Stage& stage : chain) {
     if (follows_picture(stage, true)) stage.palette()->colors.clear();
   }
+}
+
+Chain with_locked_palettes_held(Chain chain) {
+  retake_unlocked_palettes(chain);
   return with_held_palettes(std::move(chain));
 }
 
-/// Only planning tells, since a stage may add alpha or cover it. A tiny picture and one colour make that
-/// quick.
+/// Only the stages that can ask for the person add alpha or cover it, and planning just those tells which.
 bool gives_alpha(Chain chain, bool source_has_alpha) {
-  for (Stage& stage : chain) {
-    if (stage.palette() != nullptr) stage.palette()->colors = {0};
-  }
+  for (Stage& stage : chain) stage.enabled = stage.enabled && stage.filter->finds_person != nullptr;
   const FrameFormat tiny({16, 16}, source_has_alpha ? Format::Bgra : Format::Bgr);
-  return make_plan(chain, tiny, {}, std::nullopt).has_alpha();
+  return make_plan(without_tuning(std::move(chain)), tiny, {}, std::nullopt).has_alpha();
 }
 
 std::string render_command(const Job& job) {

@@ -38,6 +38,9 @@ Chain with_held_palettes(Chain chain);
 /// The same for those that are locked. The others are left to be taken from the picture.
 Chain with_locked_palettes_held(Chain chain);
 
+/// Takes their colours away, for a change that leaves them another picture to fit.
+void retake_unlocked_palettes(Chain& chain);
+
 /// Whether the result may have transparent pixels.
 bool gives_alpha(Chain chain, bool source_has_alpha);
 

@@ -121,6 +121,7 @@ void LookPicker::set_adapts(bool on) {
   } else {
     stop_adapting(editor_);
   }
+  retake_unlocked_palettes(editor_.chain);
 }
 
 void LookPicker::set_keeps_palette(bool on) {

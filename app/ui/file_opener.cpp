@@ -60,7 +60,7 @@ void FileOpener::open_as_background(const Path& path) {
   if (extension_of(path) == ".look" || is_named_like_a_palette(path)) {
     open(path);
   } else {
-    set_background(editor_.chain, std::filesystem::absolute(path).string(), FileResources());
+    editor_.use_background(std::filesystem::absolute(path).string());
   }
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "app/files/resources.hpp"
 #include "app/ui/attempt.hpp"
 #include "app/ui/looks_panel.hpp"
 #include "app/ui/param_editor.hpp"
@@ -66,11 +65,10 @@ void draw_background_controls(Editor& editor, FileDialog& dialog) {
   draw_background_detail(editor, stage, kind);
   const std::optional<std::size_t> pressed = segments(options, static_cast<std::size_t>(kind));
   if (pressed == static_cast<std::size_t>(BackgroundKind::File)) {
-    dialog.ask_to_open("Choose a background", [&editor](const Path& path) {
-      set_background(editor.chain, path.string(), FileResources());
-    });
+    dialog.ask_to_open("Choose a background",
+                       [&editor](const Path& path) { editor.use_background(path.string()); });
   } else if (pressed && *pressed != static_cast<std::size_t>(kind)) {
-    attempt([&] { set_background(editor.chain, kFills.at(*pressed), FileResources()); });
+    attempt([&] { editor.use_background(kFills.at(*pressed)); });
   }
 }
 
@@ -86,7 +84,7 @@ void draw_only_control(Editor& editor) {
   ImGui::SameLine(ImGui::GetStyle().WindowPadding.x + em(5.5F));
   const auto chosen = std::ranges::find(kSubjects, only_of(editor.chain)) - kSubjects.begin();
   if (const auto pressed = segments(options, chosen))
-    attempt([&] { set_only(editor.chain, kSubjects.at(*pressed), FileResources()); });
+    attempt([&] { editor.use_only(kSubjects.at(*pressed)); });
 }
 
 }  // namespace halotone::ui

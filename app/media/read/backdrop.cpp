@@ -17,8 +17,8 @@
 namespace halotone {
 namespace {
 
-std::shared_ptr<const Image> on_black(ImageView picture) {
-  if (picture.format == Format::Bgra) lay_on_matte(picture, 0);
+std::shared_ptr<const Image> on_black(ImageView picture, bool may_have_alpha = true) {
+  if (may_have_alpha && picture.format == Format::Bgra) lay_on_matte(picture, 0);
   return std::make_shared<const Image>(converted(picture, Format::Bgr));
 }
 
@@ -39,7 +39,7 @@ class FillingSource final : public Source {
     pipeline_.configure({}, frame.picture.format, {});
     scratch_.reshape(pipeline_.target_layout(Format::Bgra));
     pipeline_.run(frame.picture, {.host = {scratch_.view()}});
-    const std::shared_ptr<const Image> image = on_black(scratch_.view());
+    const std::shared_ptr<const Image> image = on_black(scratch_.view(), pipeline_.plan().has_alpha());
     frame.picture = image->view();
     frame.picture.owner = image;
     return result;
