@@ -87,7 +87,7 @@ void offer_earlier_stages(Chain& chain, std::size_t place, const Param& param) {
     const Stage& stage = chain[earlier];
     const std::string label =
         fmt::format("After {}: {}{}{}", earlier + 1, label_of(*stage.filter),
-                    stage.name.empty() ? "" : " (" + stage.name + ")", stage.enabled ? "" : ", off");
+                    stage.name.empty() ? "" : fmt::format(" ({})", stage.name), stage.enabled ? "" : ", off");
     if (choice(label, stage.name == shown, "The picture as that stage leaves it. The stage gets a name.",
                fmt::format("after {}", stage.filter->name)))
       chain[place][param.key] = ensure_name(chain, earlier);

@@ -82,6 +82,9 @@ void tip(std::string_view help, const Texture* picture) {
       !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled))
     return;
   ImGui::PushStyleVar(ImGuiStyleVar_Alpha, 1);
+  // A picture stands left of its panel, where it covers none of the others.
+  if (picture != nullptr)
+    ImGui::SetNextWindowPos(ImGui::GetWindowPos() - ImVec2(em(1), 0), ImGuiCond_Always, {1, 0});
   ImGui::BeginTooltip();
   if (picture != nullptr) {
     const ImVec2 size{em(20), em(15)};
