@@ -37,6 +37,12 @@ TEST_F(CommandTest, BadInputGetsOneMessageAndHarmsNothing) {
       {"render demo --start 1 -o a.mp4", 2, "video file"},
       {"render demo --end x -o a.mp4", 2, "1:30"},
       {"-k 2 render demo -o a.mp4", 2, "first"},
+      {"list palettes nes", 2, "list looks"},
+      {"list looks nope", 2, "newsprint"},
+      {"demo --cell 0", 2, "percentage"},
+      {"demo --only me", 2, "person"},
+      {"demo --background blurr", 2, "transparent"},
+      {"demo --background gone.jpg", 1, "No such file"},
       {"list things", 2, "cameras"},
       {"gone.mp4", 1, "No such file"},
       {"7", 1, "no camera at /dev/video7"},
@@ -98,6 +104,8 @@ TEST_F(CommandTest, ShorthandsChangeOrAddTheirStage) {
        {std::pair{"-k 5", "grayscale,blur:k=5,quantize:palette=gameboy"},
         {"--palette pico8", "grayscale:enabled=off,blur:k=3,quantize:palette=pico8"},
         {"--chain grayscale --palette mono -k 1", "grayscale,blur:k=1,quantize:palette=mono"},
+        {"--chain none --cell 10% -k 2%", "blur:k=2%,pixelate:cell=10%"},
+        {"--chain none --cell 6 --adapt", "levels,pixelate:cell=1.25%"},
         {"--chain quantize -k 2 --colors 3", "blur:k=2,quantize:palette=auto:colors=3"}}) {
     ASSERT_TRUE(succeeded(halotone(
         words("render demo --size 32 --frames 1 -o a.png --overwrite --stats s.json") + words(arguments))));
@@ -119,10 +127,12 @@ TEST_F(CommandTest, ListsInfoAndHelp) {
   EXPECT_THAT(halotone("list filters").out, HasSubstr("k=3"));
   EXPECT_THAT(halotone("list palettes").out, HasSubstr("zx-spectrum"));
   EXPECT_THAT(halotone("list looks").out, HasSubstr("poster"));
+  EXPECT_EQ(chain_of(halotone("list looks poster").out), built_in_look("poster"));
   EXPECT_THAT(halotone("render --help").out, HasSubstr("--lossless"));
   const Outcome info = halotone({"info"}, {"DISPLAY="});
   EXPECT_TRUE(succeeded(info));
-  EXPECT_THAT(info.out, testing::AllOf(HasSubstr("route"), HasSubstr("OpenCV"), HasSubstr("libx264")));
+  EXPECT_THAT(info.out, testing::AllOf(HasSubstr("route"), HasSubstr("OpenCV"), HasSubstr("libx264"),
+                                       HasSubstr("\nperson ")));
 }
 
 TEST_F(CommandTest, PalettePrintsConvertsAndExtracts) {

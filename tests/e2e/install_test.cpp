@@ -40,6 +40,9 @@ TEST_F(InstallTest, GivesOneProgramWithItsManualAndCompletion) {
   EXPECT_EQ(completions("render demo --lo"), "--look\n--loop\n--lossless\n");
   EXPECT_EQ(completions("--look game"), "gameboy\n");
   EXPECT_EQ(completions("--backend c"), "cpu\ncuda\n");
+  EXPECT_EQ(completions("--background t"), "transparent\n");
+  EXPECT_EQ(completions("--only p"), "person\n");
+  EXPECT_EQ(completions("list looks sep"), "sepia\n");
 }
 
 }  // namespace
