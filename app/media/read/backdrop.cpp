@@ -1,9 +1,12 @@
 #include "app/media/read/backdrop.hpp"
 
 #include <fmt/format.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 #include <utility>
 
 #include "app/base/log.hpp"
@@ -137,7 +140,13 @@ class LoopingClip final : public PictureClip {
       : facts_(facts), real_time_twin_(real_time ? nullptr : std::make_shared<LoopingClip>(facts, true)) {}
 
   [[nodiscard]] Player play(Size size) const override {
-    const auto player = std::make_shared<LoopPlayer>(facts_, size, !real_time_twin_);
+    const bool real_time = !real_time_twin_;
+    // Threads take their priority from the one that starts them. In real time, the person comes first.
+    const auto player = std::async(std::launch::async, [&] {
+                          constexpr int kYielding = 10;
+                          if (real_time) setpriority(PRIO_PROCESS, gettid(), kYielding);
+                          return std::make_shared<LoopPlayer>(facts_, size, real_time);
+                        }).get();
     return [player](double time) { return player->at(time); };
   }
 
