@@ -79,6 +79,16 @@ NamedPalette* first_palette(Chain& chain) {
   return nullptr;
 }
 
+bool heeds_shared_block(const Plan& plan, const Chain& chain) {
+  return std::ranges::any_of(plan.passes, [&](const Pass& pass) {
+    const auto has_own = [&](int place) {
+      return place < std::ssize(chain) && !chain[place].block.automatic();
+    };
+    return !pass.variant->keeps_block && std::ranges::none_of(pass.stages, has_own) &&
+           (!pass.stages.empty() || !pass.core);
+  });
+}
+
 Stage* draining_grayscale(Chain& chain, std::size_t place) {
   const Stage& stage = chain[place];
   const auto end = chain.begin() + static_cast<long>(place);

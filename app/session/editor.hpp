@@ -58,6 +58,9 @@ class Editor {
 /// The first palette that has a say in the picture, or null.
 NamedPalette* first_palette(Chain& chain);
 
+/// Whether some pass of a plan for a GPU runs in the block shape that all stages share.
+bool heeds_shared_block(const Plan& plan, const Chain& chain);
+
 /// The grayscale stage that leaves that palette stage with only grays to match, if its palette has hues to
 /// lose.
 Stage* draining_grayscale(Chain& chain, std::size_t place);

@@ -30,24 +30,16 @@ void draw_launch_controls(Editor& editor, bool blocks_act) {
           "Let each kernel use the block shape that suits this card. Drag a slider to set one yourself."))
     plan.block = automatic ? Block() : block;
   field("Block", "block w");
-  const float width = share_of_row(2);
+  const float width = share_of_row(2) - em(0.5F);
   const auto side = [&](const char* id, int& value, const char* help) {
     ImGui::SetNextItemWidth(width);
     if (slider(id, value, 1, kMaxBlockThreads, help, ImGuiSliderFlags_Logarithmic)) plan.block = block;
   };
   side("##block w", block.width, "Threads across a CUDA block. A warp is 32.");
   ImGui::SameLine();
+  text("×", theme::kDim);
+  align_right(width);
   side("##block h", block.height, "Threads down a CUDA block.");
-}
-
-bool heeds_shared_block(const Plan& plan, const Chain& chain) {
-  return std::ranges::any_of(plan.passes, [&](const Pass& pass) {
-    const auto has_own = [&](int place) {
-      return place < std::ssize(chain) && !chain[place].block.automatic();
-    };
-    return !pass.variant->keeps_block && std::ranges::none_of(pass.stages, has_own) &&
-           (!pass.stages.empty() || !pass.core);
-  });
 }
 
 void draw_variant_picker(Stage& stage, std::size_t place, const Plan& plan) {

@@ -54,9 +54,6 @@ class ChainPanel {
 /// Fusing and the block shape, under the chain and the Lab.
 void draw_launch_controls(Editor& editor, bool blocks_act);
 
-/// Whether some pass of a plan for a GPU runs in the block shape that all stages share.
-bool heeds_shared_block(const Plan& plan, const Chain& chain);
-
 /// A stage's variant, with its idea.
 void draw_variant_picker(Stage& stage, std::size_t place, const Plan& plan);
 

@@ -166,6 +166,18 @@ TEST_F(SessionTest, WarnsOnlyWhenGrayscaleCostsAPaletteItsColors) {
   }
 }
 
+TEST_F(SessionTest, KnowsWhereTheSharedBlockShapeActs) {
+  for (const auto& [text, acts] : {std::pair{"blur", true},
+                                   {"none", true},
+                                   {"blur:block=8x8", false},
+                                   {"quantize:dither=atkinson", false},
+                                   {"tone,quantize:dither=atkinson", true}}) {
+    const Chain chain = chain_of(text);
+    const Plan plan = make_plan(chain, {{64, 64}, Format::Bgr}, {}, GpuLimits{90, 132, 227 << 10});
+    EXPECT_EQ(heeds_shared_block(plan, chain), acts) << text;
+  }
+}
+
 TEST_F(SessionTest, HoldsAnAutomaticPaletteAndFollowsAPaletteFile) {
   write_file("inks.hex", "102030");
   Session& session = start(small_demo("quantize:palette=auto,quantize:palette=inks.hex"));
