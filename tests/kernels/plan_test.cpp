@@ -26,7 +26,7 @@ TEST(PlanTest, FusesAroundABlurAndAlongPerPixelRuns) {
             "tone+steady+threshold+multiply/vectorized");
   EXPECT_EQ(passes("blur,tone,blur", {.fuse = true}), "blur+tone/tensor blur/tensor");
   EXPECT_EQ(passes("tone,pixelate,steady,quantize", {.fuse = true}),
-            "tone/vectorized pixelate/direct steady+quantize/vectorized enlarge/vectorized");
+            "tone/vectorized pixelate/vectorized steady+quantize/vectorized enlarge/vectorized");
   EXPECT_EQ(passes("blur:enabled=off", {.fuse = true}), "copy/vectorized");
 }
 

@@ -1,5 +1,10 @@
 #include "kernels/filters/pixelate/pixelate.hpp"
 
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "kernels/backends/cpu/vectors.hpp"
 #include "kernels/chain/filter.hpp"
 #include "kernels/image/mat.hpp"
 
@@ -8,10 +13,38 @@ namespace {
 
 int cell_side(const Stage& stage) { return stage.integer("cell"); }
 
+HALOTONE_WIDE_VECTORS void add_row_to_columns(const std::uint8_t* row, int bytes,
+                                              std::uint16_t* __restrict sums) {
+  for (int i = 0; i < bytes; ++i) sums[i] += row[i];
+}
+
+/// A row of cells, from the sums of `rows` bytes in each column.
+template <int kChannels>
+void means_of_columns(const std::uint16_t* sums, int width, int rows, int cell,
+                      std::uint8_t* __restrict means) {
+  for (int left = 0; left < width; left += cell) {
+    const int columns = std::min(cell, width - left);
+    const unsigned count = columns * rows;
+    std::array<unsigned, kChannels> totals{};
+    for (int x = 0; x < columns; ++x) {
+      for (unsigned& total : totals) total += *sums++;
+    }
+    for (const unsigned total : totals) *means++ = static_cast<std::uint8_t>((total + count / 2) / count);
+  }
+}
+
 PassFunction pixelate_on_cpu(const Stage& stage) {
   return [cell = cell_side(stage)](ConstImageView in, ImageView out) {
-    for_each_row(out.height, [=](int y) {
-      for (int x = 0; x < out.width; ++x) out.set(x, y, cell_mean(in, x, y, cell));
+    for_each_band(out.height, [=](int first, int end) {
+      std::vector<std::uint16_t> sums;
+      for (int y = first; y < end; ++y) {
+        sums.assign(in.row_bytes(), 0);
+        const int rows = std::min(cell, in.height - y * cell);
+        for (int row = 0; row < rows; ++row)
+          add_row_to_columns(in.row(y * cell + row), in.row_bytes(), sums.data());
+        (in.format == Format::Gray ? means_of_columns<1> : means_of_columns<3>)(sums.data(), in.width, rows,
+                                                                                cell, out.row(y));
+      }
     });
   };
 }
@@ -28,7 +61,9 @@ Filter pixelate_filter() {
           "given.",
       .params = {labelled("Pixel size", length_param("cell", "The side of a cell, in pixels.",
                                                      Param::Kind::Integer, "4", 1, 128))},
-      .variants = {{"direct", "One cell a thread.", HALOTONE_LAUNCHER(pixelate_launcher)}},
+      .variants = {{"direct", "One cell a thread.", HALOTONE_LAUNCHER(pixelate_launcher)},
+                   {"vectorized", "One cell a thread, four pixels a load and an addition.",
+                    HALOTONE_LAUNCHER(pixelate_quads_launcher)}},
       .prepare_cpu = pixelate_on_cpu,
       .cell = cell_side,
       .mixes_pixels = [](const Stage& stage) { return cell_side(stage) > 1; },

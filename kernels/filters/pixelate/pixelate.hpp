@@ -19,7 +19,7 @@ HALOTONE_PORTABLE Color cell_mean(const ConstImageView& image, int column, int r
 }
 
 namespace cuda {
-Launcher pixelate_launcher;
+Launcher pixelate_launcher, pixelate_quads_launcher;
 }  // namespace cuda
 
 }  // namespace halotone
