@@ -92,6 +92,8 @@ TEST_P(KnownAnswerTest, Multiply) {
   EXPECT_EQ(run_row("multiply:mask=vignette", Palette(3, kWhite)), (Palette{0xB8B8B8, kWhite, 0xB8B8B8}));
   EXPECT_EQ(colors_of(run("multiply:mask=scanlines:period=2", flat({1, 4}, 7)).view()),
             (Palette{7, 0, 7, 0}));
+  EXPECT_EQ(run_row("multiply:mask=grid:period=4:thickness=2", Palette(5, 7)), (Palette{7, 7, 0, 0, 7}));
+  EXPECT_EQ(run_row("multiply:mask=grid:period=3:thickness=9", Palette(4, 7)), (Palette{7, 0, 0, 7}));
 }
 
 TEST_P(KnownAnswerTest, MultiplyRoundsEveryProduct) {

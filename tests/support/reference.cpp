@@ -116,7 +116,10 @@ Rgb outlined(const Stage& stage, ConstImageView in, int x, int y) {
 
 Rgb masked(const Stage& stage, ConstImageView in, int x, int y) {
   const std::string& kind = std::get<NamedPicture>(stage["mask"]).name;
-  const auto line = [&](int place) { return (place + 1) % stage.integer("period") == 0 ? 0 : 255; };
+  const auto line = [&](int place) {
+    const int phase = place % stage.integer("period");
+    return phase > 0 && phase >= stage.integer("period") - stage.integer("thickness") ? 0 : 255;
+  };
   const auto shade = [](int place, int length) {
     return std::nearbyint(255 * (1 - 0.625 * std::pow((2.0 * place + 1) / length - 1, 2)));
   };

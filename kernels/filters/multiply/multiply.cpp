@@ -15,8 +15,9 @@ int vignette_level(int place, int length) {
 }
 
 /// Each drawn mask is a row times a column, so drawing one costs a multiply a pixel.
-void draw_mask(const std::string& name, int period, ImageView mask) {
-  const auto line_level = [period](int place) { return place % period == period - 1 ? 0 : 255; };
+void draw_mask(const std::string& name, int period, int thickness, ImageView mask) {
+  const int gap = std::max(1, period - thickness);
+  const auto line_level = [=](int place) { return place % period < gap ? 255 : 0; };
   std::vector<std::uint8_t> across(mask.width, 255);
   for (int x = 0; x < mask.width && name != "scanlines"; ++x) {
     across[x] = static_cast<std::uint8_t>(name == "grid" ? line_level(x) : vignette_level(x, mask.width));
@@ -42,7 +43,7 @@ Image make_mask(const Stage& stage, Size size) {
   if (source.image) {
     cv::resize(as_mat(source.image->view()), pixels, pixels.size(), 0, 0, cv::INTER_LINEAR_EXACT);
   } else {
-    draw_mask(source.name, stage.integer("period"), mask.view());
+    draw_mask(source.name, stage.integer("period"), stage.integer("thickness"), mask.view());
   }
   const op::Curve fade =
       make_curve([amount = stage.real("amount")](int level) { return 255 - amount * (255 - level); });
@@ -56,7 +57,8 @@ Filter multiply_filter() {
           .help = "Darkens the picture through a mask.",
           .formula =
               "Each channel times `round(255 - amount * (255 - mask))`, over 255, rounded. `scanlines` is 0 "
-              "on the last row of each period and 255 elsewhere; `grid` has such columns too. `vignette` is "
+              "on the last `thickness` rows of each period, short of its first, and 255 elsewhere;"
+              " `grid` has such columns too. `vignette` is "
               "the product of `round(255 * (1 - 0.625 u^2))` across and down, with u from -1 to 1. A file is "
               "stretched to the picture with OpenCV's `INTER_LINEAR_EXACT`.",
           .params = {{.key = "mask",
@@ -67,7 +69,9 @@ Filter multiply_filter() {
                       .label = "Pattern"},
                      labelled("Amount", {"amount", "How strongly the mask applies.", Real, "1", 0, 1}),
                      labelled("Spacing", length_param("period", "Pixels from one line to the next.", Integer,
-                                                      "3", 2, 64, has_lines))},
+                                                      "3", 2, 64, has_lines)),
+                     labelled("Thickness", length_param("thickness", "How thick the lines are.", Integer, "1",
+                                                        1, 63, has_lines))},
           .variants = {{"direct", "One pixel a thread: read both, multiply, write.",
                         HALOTONE_LAUNCHER(multiply_direct_launcher)},
                        {"shared", "Stages picture and mask in shared memory, though each is read once.",
