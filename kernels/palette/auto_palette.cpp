@@ -4,16 +4,22 @@
 
 #include "kernels/base/error.hpp"
 #include "kernels/palette/kmeans.hpp"
+#include "kernels/palette/skin.hpp"
 
 namespace halotone {
 namespace {
 
+struct PaletteSamples {
+  bool seeks_skin = false;
+  std::vector<Color> skin, others;
+};
+
 /// One pixel from each of `wanted` equal runs of the picture, at a scrambled place so that no pattern in the
 /// picture can beat against the grid. Hidden pixels are left out.
-void add_samples(ConstImageView picture, std::size_t wanted, std::vector<Color>& samples) {
+void add_samples(ConstImageView picture, std::size_t wanted, PaletteSamples& samples) {
   const std::size_t area = picture.size().area();
   wanted = std::min(wanted, area);
-  const std::size_t start = samples.size();
+  const std::size_t start = samples.skin.size() + samples.others.size();
   // Places first, then pixels: with nothing else in that loop, its cache misses overlap.
   std::vector<std::pair<int, int>> places(wanted);
   const double run = static_cast<double>(area) / static_cast<double>(wanted);
@@ -24,8 +30,12 @@ void add_samples(ConstImageView picture, std::size_t wanted, std::vector<Color>&
     places[i] = {place % picture.width, place / picture.width};
   }
   for (const auto& [x, y] : places) {
-    if (picture.format != Format::Bgra || picture.row(y)[4 * x + 3] != 0)
-      samples.push_back(picture.get(x, y));
+    if (picture.format == Format::Bgra && picture.row(y)[4 * x + 3] == 0) continue;
+    // Wood and brick have skin's colours too, but it is a face that is in the middle.
+    const bool in_middle = 5 * x >= picture.width && 5 * x < 4 * picture.width;
+    const Color color = picture.get(x, y);
+    (samples.seeks_skin && in_middle && has_skin_color(color) ? samples.skin : samples.others)
+        .push_back(color);
   }
 }
 
@@ -35,9 +45,10 @@ bool lacks_colors(const Stage& stage) {
 
 }  // namespace
 
-Palette extract_palette(const Chain& chain, const PictureSeries& pictures, int colors, Pipeline& pipeline) {
+Palette extract_palette(const Chain& chain, const PictureSeries& pictures, int colors, Pipeline& pipeline,
+                        double skin) {
   const bool filtered = std::ranges::any_of(chain, &Stage::enabled);
-  std::vector<Color> samples;
+  PaletteSamples samples{.seeks_skin = skin > 0};
   Image result;
   bool seen = false;
   for (int i = 0; i < pictures.count; ++i) {
@@ -58,9 +69,11 @@ Palette extract_palette(const Chain& chain, const PictureSeries& pictures, int c
     add_samples(picture, divide_up(kClusterSamples, pictures.count), samples);
   }
   if (!seen) throw Error("there is no picture to take a palette from.");
-  if (samples.empty()) return {0};  // All of it is transparent.
+  if (samples.skin.empty() && samples.others.empty()) return {0};  // All of it is transparent.
 
-  Palette palette = pipeline.backend().cluster(samples, colors);
+  Palette palette = cluster_with_skin(
+      std::move(samples.skin), std::move(samples.others), colors, skin,
+      [&](std::span<const Color> part, int count) { return pipeline.backend().cluster(part, count); });
   std::ranges::sort(palette, {}, [](Color color) { return std::pair(luma(color), color); });
   palette.erase(std::unique(palette.begin(), palette.end()), palette.end());
   return palette;
@@ -71,9 +84,10 @@ bool lacks_auto_palette(const Chain& chain) { return std::ranges::any_of(chain, 
 void resolve_auto_palettes(Chain& chain, const PictureSeries& pictures, Pipeline& pipeline) {
   for (auto stage = chain.begin(); stage != chain.end(); ++stage) {
     if (!lacks_colors(*stage)) continue;
-    stage->palette()->colors =
-        extract_palette(Chain(chain.begin(), stage), pictures,
-                        stage->integer(stage->filter->param_with(Param::Role::PaletteSize)->key), pipeline);
+    const auto key_of = [&](Param::Role role) { return stage->filter->param_with(role)->key; };
+    stage->palette()->colors = extract_palette(Chain(chain.begin(), stage), pictures,
+                                               stage->integer(key_of(Param::Role::PaletteSize)), pipeline,
+                                               stage->real(key_of(Param::Role::SkinShare)));
   }
 }
 

@@ -17,8 +17,9 @@ inline PictureSeries single_picture(const Frame& picture) {
 }
 
 /// Up to `colors` colours, dark to light, for the pictures as `chain` leaves them. Reconfigures `pipeline`,
-/// and so makes its stages forget.
-Palette extract_palette(const Chain& chain, const PictureSeries& pictures, int colors, Pipeline& pipeline);
+/// and so makes its stages forget. `skin` is the share of them that is kept for a face.
+Palette extract_palette(const Chain& chain, const PictureSeries& pictures, int colors, Pipeline& pipeline,
+                        double skin = 0);
 
 /// Whether a stage that is on has `palette=auto` and no colours yet.
 bool lacks_auto_palette(const Chain& chain);

@@ -150,7 +150,15 @@ Filter quantize_filter() {
             .choices = {"auto", "on", "off"},
             .relevant = [](const Stage& stage) { return stage.palette()->automatic(); },
             .role = Param::Role::PaletteFollow,
-            .label = "Follow"}},
+            .label = "Follow"},
+           {.key = "skin",
+            .help = "The share of an automatic palette that is kept for skin and lips.",
+            .kind = Real,
+            .initial = "0",
+            .high = 1,
+            .relevant = [](const Stage& stage) { return stage.palette()->automatic(); },
+            .role = Param::Role::SkinShare,
+            .label = "Skin colours"}},
       .variants = {{"naive", "Tries every colour, with roots and powers, from global memory.",
                     HALOTONE_LAUNCHER(quantize_naive_launcher), brute_force<0>, unless_per_pixel},
                    {"shared", "Tries every colour, with squared distances, from shared memory.",
@@ -170,6 +178,10 @@ Filter quantize_filter() {
                     .keeps_block = true}},
       .pixel_ops = quantize_ops,
       .prepare_cpu = diffuse_on_cpu,
+      .adapt =
+          [](Stage& stage) {
+            if (stage.palette()->automatic() && stage.real("skin") == 0) stage["skin"] = 0.35;
+          },
       .matches_hue = [](const Stage& stage) { return !matches_luma(stage); },
       .lesson =
           "Palette search. shared drops naive's roots and powers, but still tries every colour. indexed "
