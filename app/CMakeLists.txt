@@ -14,7 +14,6 @@ endforeach()
 file(GLOB ui_sources CONFIGURE_DEPENDS ui/*.cpp)
 add_library(halotone_ui STATIC ${ui_sources})
 target_link_libraries(halotone_ui PUBLIC halotone_core halotone_interop PRIVATE imgui::imgui glfw)
-embed_files(halotone_ui embedded_fonts ${HALOTONE_FONT})
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_library(halotone_commands STATIC ${command_sources})

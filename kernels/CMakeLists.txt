@@ -5,6 +5,10 @@ add_library(halotone_kernels STATIC ${host_sources})
 target_link_libraries(halotone_kernels PUBLIC opencv::core opencv::imgproc fmt::fmt Threads::Threads)
 target_include_directories(halotone_kernels SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
 embed_files(halotone_kernels embedded_models ${person_model})
+embed_files(halotone_kernels embedded_fonts ${HALOTONE_FONT})
+# It compiles stb_truetype, whose macros no other file should meet.
+set_source_files_properties(filters/glyphs/atlas.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(halotone_kernels SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 
 if(HALOTONE_HAS_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS device/device_frame.cpp device/*.cu palette/*.cu person/*.cu filters/*/*.cu backends/cuda/*.cpp

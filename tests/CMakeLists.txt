@@ -18,7 +18,7 @@ target_link_libraries(halotone-tests PRIVATE halotone_ui halotone_glad opencv::i
 target_compile_definitions(halotone-tests PRIVATE HALOTONE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" HALOTONE_CMAKE="${CMAKE_COMMAND}")
 # Tests spend their time in the product's code, so optimizing their own would only slow the build.
 target_compile_options(halotone-tests PRIVATE -O0)
-set_source_files_properties(support/reference.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(support/reference.cpp support/reference_drawing.cpp PROPERTIES COMPILE_OPTIONS -O1)
 add_dependencies(halotone-tests halotone fake-camera fake-cuda fake-nvidia-encode)
 if(HALOTONE_SANITIZE MATCHES "address|thread")
   add_library(halotone_under_sanitizer OBJECT

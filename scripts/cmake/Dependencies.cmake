@@ -41,6 +41,7 @@ if(IMGUI_LIBRARY MATCHES "\\.a$")
   target_link_libraries(imgui::imgui INTERFACE ${STB_LIBRARY} glfw ${CMAKE_DL_LIBS})
 endif()
 
+find_path(STB_INCLUDE_DIR stb_truetype.h PATH_SUFFIXES stb REQUIRED)
 find_program(GLAD_PROGRAM glad REQUIRED)
 find_file(HALOTONE_FONT Inter-Medium.otf PATHS /usr/share/fonts PATH_SUFFIXES opentype/inter rsms-inter-fonts
-          DOC "The overlay's font: any TrueType or OpenType file" REQUIRED)
+          DOC "The font of the overlay and of glyphs: any TrueType or OpenType file" REQUIRED)

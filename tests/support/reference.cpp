@@ -9,6 +9,7 @@
 #include "kernels/filters/blur/blur.hpp"
 #include "kernels/filters/quantize/quantize.hpp"
 #include "kernels/palette/ordered_dither.hpp"
+#include "tests/support/reference_drawing.hpp"
 #include "tests/support/reference_layers.hpp"
 
 namespace halotone::test {
@@ -143,6 +144,7 @@ Image cell_means(ConstImageView in, int cell) {
 
 Image after_stage(const Stage& stage, ConstImageView in) {
   const std::string_view name = stage.filter->name;
+  if (std::optional<Image> drawing = drawn_by_the_formulas(stage, in)) return std::move(*drawing);
   if (name == "blur") return gaussian(in, blur_weights(stage));
   if (name == "quantize") return in_palette(stage, in);
   if (name == "pixelate") return cell_means(in, stage.integer("cell"));

@@ -1,4 +1,5 @@
 #include "kernels/device/launch.cuh"
+#include "kernels/filters/cells/gpu_easel.cuh"
 #include "kernels/filters/outline/outline.hpp"
 
 namespace halotone::cuda {
@@ -16,6 +17,10 @@ __global__ void HALOTONE_ANY_BLOCK outline_direct(ConstImageView in, ImageView o
 
 PassFunction outline_launcher(const Pass& pass, Workspace& workspace) {
   return single_launch(pass, workspace, outline_direct, Outline(pass.stage()));
+}
+
+PassFunction single_outline_launcher(const Pass& pass, Workspace& workspace) {
+  return draw_on_gpu<SingleOutline>(pass, workspace);
 }
 
 }  // namespace halotone::cuda

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/chain/filter.hpp"
+#include "kernels/filters/cells/lines.hpp"
 
 namespace halotone {
 
@@ -33,8 +34,40 @@ struct Outline {
   }
 };
 
+struct InkBrush {
+  ConstImageView picture;
+  int cell;
+  int strength;  ///< In 1/257.
+
+  HALOTONE_PORTABLE Color operator()(int x, int y, Bytes4 traced) const {
+    return inked(picture.get(x, y), traced, cell, strength);
+  }
+};
+
+/// The stage with `lines=single`.
+class SingleOutline {
+ public:
+  static int cell_of(const Stage& stage) { return line_cell(stage.real("width")); }
+
+  template <class Easel>
+  SingleOutline(Easel& easel, const Stage& stage, Size size)
+      : cell_(cell_of(stage)),
+        strength_(fixed_point(stage.real("strength"), 257)),
+        lines_(easel, size, stage.real("width"), stage.integer("level")) {}
+
+  template <class Easel>
+  void draw(Easel& easel, const PassInputs& in, ImageView out) const {
+    easel.paint(out, lines_.trace(easel, lines_.study(easel, in.second)), Zoom(cell_),
+                InkBrush{in.first, cell_, strength_});
+  }
+
+ private:
+  int cell_, strength_;
+  LineFinder lines_;
+};
+
 namespace cuda {
-Launcher outline_launcher;
+Launcher outline_launcher, single_outline_launcher;
 }  // namespace cuda
 
 }  // namespace halotone

@@ -1,0 +1,10 @@
+#include "kernels/filters/cartoon/cartoon.hpp"
+#include "kernels/filters/cells/gpu_easel.cuh"
+
+namespace halotone::cuda {
+
+PassFunction cartoon_launcher(const Pass& pass, Workspace& workspace) {
+  return draw_on_gpu<Cartoon>(pass, workspace);
+}
+
+}  // namespace halotone::cuda

@@ -1,0 +1,47 @@
+#include "kernels/filters/cells/cells.hpp"
+
+#include "kernels/chain/registry.hpp"
+
+namespace halotone {
+
+Layers cell_layers(const Stage& stage, int cell, Wiring& wiring) {
+  if (cell > 1) {
+    return wiring.filtered(
+        {.filter = &registry().find("pixelate"), .values = {static_cast<double>(cell)}, .id = stage.id});
+  }
+  Layers cells = wiring.picture();
+  if (cells.alpha) cells.color = wiring.alpha_step(AlphaStep::ClearHidden, cells.color, *cells.alpha);
+  return cells;
+}
+
+Layers wire_with_cells(const Stage& stage, int cell, Wiring& wiring) {
+  Layers result = wiring.picture();
+  result.color = wiring.run(stage, {result.color, cell_layers(stage, cell, wiring).color});
+  return result;
+}
+
+Param line_size_param() {
+  return labelled("Line width",
+                  length_param("size", "The size of the finest detail that is drawn, in pixels.",
+                               Param::Kind::Real, "0.21%", 0.5, 32));
+}
+
+Param line_level_param(std::string_view initial) {
+  return labelled("Line cut-off",
+                  {"level", "The step in brightness at which ink begins. Lower draws more lines.",
+                   Param::Kind::Integer, initial, 0, 255});
+}
+
+Variant drawing_variant(NamedLauncher launcher) {
+  return {.name = "cells",
+          .idea = "Small kernels on the cells, then one that paints 4×8 pixels a thread.",
+          .launcher = launcher,
+          .footprint =
+              [](const Launch& launch) {
+                return Footprint{.tile = {4 * launch.block.width, kPaintedRows * launch.block.height},
+                                 .work = 200};
+              },
+          .block = {32, 4}};
+}
+
+}  // namespace halotone

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "kernels/chain/wiring.hpp"
+#include "kernels/filters/cells/field.hpp"
+
+namespace halotone {
+
+/// The means of the picture's cells of that side, in which what is wholly transparent is black.
+Layers cell_layers(const Stage& stage, int cell, Wiring& wiring);
+
+/// Runs the stage on the picture and its cells. Alpha stays as it is.
+Layers wire_with_cells(const Stage& stage, int cell, Wiring& wiring);
+
+/// The `wire` of the filter that `Drawing` draws.
+template <class Drawing>
+Layers wire_drawing(const Stage& stage, Wiring& wiring) {
+  return wire_with_cells(stage, Drawing::cell_of(stage), wiring);
+}
+
+/// The `output` of a filter that paints in colour, whatever it is given.
+inline Layout in_color(const Stage& /*stage*/, Layout input) { return {input.size, Format::Bgr}; }
+
+/// The parameters of a filter that draws a LineFinder's lines.
+Param line_size_param();
+Param line_level_param(std::string_view initial);
+
+/// Each thread of a painting kernel takes four pixels from this many rows.
+inline constexpr int kPaintedRows = 8;
+
+/// The variant that runs a Drawing.
+Variant drawing_variant(NamedLauncher launcher);
+
+}  // namespace halotone

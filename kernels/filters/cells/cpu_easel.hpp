@@ -1,0 +1,109 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "kernels/filters/cells/cells.hpp"
+#include "kernels/image/mat.hpp"
+
+namespace halotone {
+
+/// Runs a Drawing's steps a row at a time, in loops that the compiler vectorizes.
+class CpuEasel {
+ public:
+  template <class T>
+  Field<T> field(Size size, int margin) {
+    return Field<T>::in(table(std::vector<T>(Field<T>::count(size, margin))), size, margin);
+  }
+
+  template <class T>
+  T* table(std::vector<T> values) {
+    auto kept = std::make_shared<std::vector<T>>(std::move(values));
+    memory_.push_back(kept);
+    return kept->data();
+  }
+
+  template <class T, class Formula>
+  static void fill(const Field<T>& to, const Formula& step) {
+    for_each_row(to.height + 2 * to.margin, [&](int row) {
+      const int y = row - to.margin;
+      set_span(to.origin + y * to.pitch, -to.margin, to.width + to.margin, [=](int x) { return step(x, y); });
+    });
+  }
+
+  template <class Brush>
+  static void paint(ImageView out, const Brush& brush) {
+    for_each_band(out.height, [&](int top, int bottom) {
+      std::vector<Color> row(out.width);
+      for (int y = top; y < bottom; ++y) paint_row(out, y, row, [=](int x) { return brush(x, y); });
+    });
+  }
+
+  /// The two rows of cells around a row of pixels are stretched once, and serve until it passes the lower.
+  template <class Brush>
+  static void paint(ImageView out, const Field<Bytes4>& from, Zoom zoom, const Brush& brush) {
+    for_each_band(out.height, [&](int top, int bottom) {
+      std::vector<Bytes4> upper(out.width), lower(out.width), row(out.width);
+      int stretched = (zoom(top) >> 8) - 1;
+      for (int y = top; y < bottom; ++y) {
+        while (stretched <= zoom(y) >> 8) {
+          upper.swap(lower);
+          set_span(lower.data(), 0, out.width,
+                   [=, at = ++stretched](int x) { return from.along(zoom(x), at); });
+        }
+        paint_row(out, y, row, [=, above = upper.data(), below = lower.data(), share = zoom(y) & 255](int x) {
+          return brush(x, y, between(above[x], below[x], share));
+        });
+      }
+    });
+  }
+
+ private:
+  template <class Formula>
+  static void paint_row(ImageView out, int y, std::vector<Color>& row, const Formula& color_at) {
+    set_span(row.data(), 0, out.width, color_at);
+    convert({reinterpret_cast<const std::uint8_t*>(row.data()), out.width, 1, 4 * out.width, Format::Bgra},
+            {out.row(y), out.width, 1, out.pitch, out.format});
+  }
+
+  // The formula is a copy, so that the compiler knows that no store changes it.
+  template <class T, class Formula>
+  [[gnu::flatten]] static void plain_span(T* __restrict to, int begin, int end, const Formula value_at) {
+    for (int x = begin; x < end; ++x) to[x] = value_at(x);
+  }
+
+#ifdef __x86_64__
+  // Clang cannot clone a template for several processors, so the choice is made by hand.
+  template <class T, class Formula>
+  [[gnu::target("avx2"), gnu::flatten]] static void wide_span(T* __restrict to, int begin, int end,
+                                                              const Formula value_at) {
+    for (int x = begin; x < end; ++x) to[x] = value_at(x);
+  }
+#endif
+
+  template <class T, class Formula>
+  static void set_span(T* to, int begin, int end, const Formula& value_at) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2")) return wide_span(to, begin, end, value_at);
+#endif
+    plain_span(to, begin, end, value_at);
+  }
+
+  std::vector<std::shared_ptr<void>> memory_;
+};
+
+/// The `prepare_cpu` of the filter that `Drawing` draws. A prepared stage only ever meets one size.
+template <class Drawing>
+PassFunction draw_on_cpu(const Stage& stage) {
+  struct State {
+    CpuEasel easel;
+    std::optional<Drawing> drawing;
+  };
+  return [stage, state = std::make_shared<State>()](const PassInputs& in, ImageView out) {
+    if (!state->drawing) state->drawing.emplace(state->easel, stage, out.size());
+    state->drawing->draw(state->easel, in, out);
+  };
+}
+
+}  // namespace halotone

@@ -1,0 +1,10 @@
+#include "kernels/filters/cells/gpu_easel.cuh"
+#include "kernels/filters/tape/tape.hpp"
+
+namespace halotone::cuda {
+
+PassFunction tape_launcher(const Pass& pass, Workspace& workspace) {
+  return draw_on_gpu<Tape>(pass, workspace);
+}
+
+}  // namespace halotone::cuda

@@ -1,0 +1,169 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "kernels/chain/filter.hpp"
+#include "kernels/filters/cells/field.hpp"
+
+namespace halotone {
+
+inline constexpr int kGlowCell = 4;  ///< The side of the glow's own cells, in the picture's.
+
+/// What curvature does along one side of the picture.
+struct TubeAxis {
+  const int* offsets;  ///< Of each pixel from the middle, in 1/256 of a cell.
+  const int* bends;    ///< How far it pushes the other axis outwards, in 1/65536.
+  int half;            ///< From the middle to the picture's edge, as `offsets`.
+
+  /// Where the pixel looks, from the middle, if the other axis has that bend.
+  [[nodiscard]] HALOTONE_PORTABLE int bent(int pixel, int bend) const {
+    const int offset = fetch(offsets + pixel);
+    return offset + ((offset >> 4) * bend >> 12);
+  }
+};
+
+std::vector<int> tube_offsets(int length, int cell);
+std::vector<int> tube_bends(int length, double curve);
+
+/// How much of each pixel the glass lets through: none beyond its rounded corners, and less near its edges.
+/// That never changes, so it is worked out once.
+struct Glass {
+  TubeAxis across, down;
+  int cell;
+  int corner;    ///< Its radius, in 1/256 of a cell.
+  int vignette;  ///< In 1/256.
+
+  HALOTONE_PORTABLE std::uint8_t operator()(int x, int y) const {
+    const int u = magnitude(across.bent(x, fetch(down.bends + y)));
+    const int v = magnitude(down.bent(y, fetch(across.bends + x)));
+    int face = 255;
+    if (corner > 0) {
+      const long long past_x = clamped(u - across.half + corner, 0, 1 << 30);
+      const long long past_y = clamped(v - down.half + corner, 0, 1 << 30);
+      const long long inside = (1LL * corner * corner - past_x * past_x - past_y * past_y) / (2 * corner);
+      face = inside < 0 ? 0 : clamped(static_cast<int>(inside > 255 ? 255 : inside) * cell, 0, 255);
+    }
+    const auto light = [&](int place, int half) {
+      const int share = clamped(256 * place / half, 0, 256);
+      return 256 - ((share * share >> 8) * (share * share >> 8) * vignette >> 17);
+    };
+    return static_cast<std::uint8_t>(face * light(u, across.half) * light(v, down.half) >> 16);
+  }
+};
+
+/// The light of a square of cells. Squaring it leaves little but the highlights.
+struct GlowSource {
+  RepeatedCells cells;
+
+  HALOTONE_PORTABLE Color operator()(int x, int y) const {
+    ByteSums sums;
+    HALOTONE_UNROLLED
+    for (int place = 0; place < kGlowCell * kGlowCell; ++place)
+      sums.add(cells(x * kGlowCell + place % kGlowCell, y * kGlowCell + place / kGlowCell), 16);
+    return multiplied(sums.mean(), sums.mean());
+  }
+};
+
+struct GlowSpread {
+  Field<Color> from;
+
+  HALOTONE_PORTABLE Color operator()(int x, int y) const {
+    ByteSums sums;
+    HALOTONE_UNROLLED
+    for (int down = -3; down <= 3; ++down) {
+      HALOTONE_UNROLLED
+      for (int across = -3; across <= 3; ++across)
+        sums.add(from(x + across, y + down), (4 - magnitude(across)) * (4 - magnitude(down)));
+    }
+    return sums.mean();
+  }
+};
+
+/// The glow at each of the picture's cells.
+struct GlowAtCells {
+  Field<Color> from;
+  Zoom zoom;
+  int bloom;  ///< In 1/256.
+
+  HALOTONE_PORTABLE Color operator()(int x, int y) const {
+    return between(0, from.among(zoom(x), zoom(y)), bloom);
+  }
+};
+
+struct TubeBrush {
+  TubeAxis across, down;
+  Field<Color> cells, glow;
+  Field<std::uint8_t> glass;
+  const Color* phosphors;   ///< For each column, each channel's gain, in 1/128.
+  std::uint32_t line_rate;  ///< Scanlines a cell, in 1/65536.
+  int scanlines;            ///< In 1/256.
+
+  HALOTONE_PORTABLE Color operator()(int x, int y) const {
+    const int u = across.half + across.bent(x, fetch(down.bends + y));
+    const int v = down.half + down.bent(y, fetch(across.bends + x));
+    const int column = clamped(u - 128, 0, 256 * (cells.width - 1));
+    const int row = clamped(v - 128, 0, 256 * (cells.height - 1));
+    const Rgb color = channels_of(cells.among(column, row));
+    // Close to a cosine, so that curved lines of three pixels make no moire. A bright beam is a wider one.
+    const int off_beam = magnitude(static_cast<int>(v * line_rate >> 15 & 511) - 256);
+    const int gap = off_beam * off_beam * (768 - 2 * off_beam) >> 16;
+    const int beam = 256 + ((96 - gap) * (384 - luma(color)) * scanlines >> 16);
+    const Rgb gain = channels_of(fetch(phosphors + x)) * beam;
+    const Rgb lit = shift_rounded({color.r * gain.r, color.g * gain.g, color.b * gain.b}, 15);
+    const int through = glass(x, y);
+    const Color shown = pack_clamped(lit + channels_of(glow((column + 128) >> 8, (row + 128) >> 8)));
+    return between(0, shown, share_of(through));
+  }
+};
+
+std::vector<Color> tube_phosphors(const Stage& stage, int width);
+
+class Tube {
+ public:
+  static int cell_of(const Stage& stage) { return stage.integer("pitch") / 2; }
+
+  template <class Easel>
+  Tube(Easel& easel, const Stage& stage, Size size) : bloom_(fixed_point(stage.real("bloom"))) {
+    const int cell = cell_of(stage);
+    const double curve = stage.real("curve");
+    const auto axis = [&](int length) {
+      return TubeAxis{easel.table(tube_offsets(length, cell)), easel.table(tube_bends(length, curve)),
+                      fixed_point(length / 2.0 / cell)};
+    };
+    const Size cells = cells_in(size, cell);
+    source_ = easel.template field<Color>(cells_in(cells, kGlowCell), 4);
+    spread_ = easel.template field<Color>(cells_in(cells, kGlowCell), 1);
+    brush_ = {axis(size.width),
+              axis(size.height),
+              easel.template field<Color>(cells, 1),
+              easel.template field<Color>(cells, 0),
+              easel.template field<std::uint8_t>(size, 0),
+              easel.table(tube_phosphors(stage, size.width)),
+              static_cast<std::uint32_t>(fixed_point(cell / stage.real("pitch"), 65536)),
+              fixed_point(stage.real("scanlines"))};
+    const int corner = fixed_point(curve / 5, std::min(brush_.across.half, brush_.down.half));
+    easel.fill(brush_.glass,
+               Glass{brush_.across, brush_.down, cell, corner, fixed_point(stage.real("vignette"))});
+  }
+
+  template <class Easel>
+  void draw(Easel& easel, const PassInputs& in, ImageView out) const {
+    easel.fill(brush_.cells, RepeatedCells{in.second});
+    easel.fill(source_, GlowSource{{in.second}});
+    easel.fill(spread_, GlowSpread{source_});
+    easel.fill(brush_.glow, GlowAtCells{spread_, Zoom(kGlowCell), bloom_});
+    easel.paint(out, brush_);
+  }
+
+ private:
+  int bloom_;
+  Field<Color> source_, spread_;
+  TubeBrush brush_{};
+};
+
+namespace cuda {
+Launcher tube_launcher;
+}  // namespace cuda
+
+}  // namespace halotone
