@@ -92,7 +92,7 @@ std::vector<std::uint8_t> PaletteFollower::sorted_levels(Frame frame) {
 
 bool PaletteFollower::try_stage(Chain& chain, std::size_t place, const Frame& frame, double time) {
   Stage& stage = chain[place];
-  const Image picture = result_of(Chain(chain.begin(), chain.begin() + static_cast<long>(place)), frame);
+  const Image picture = result_of(sampled_chain(chain, place), frame);
   Chain fresh{stage};
   Palette& colors = fresh.front().palette()->colors;
   colors.clear();

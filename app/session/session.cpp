@@ -54,11 +54,10 @@ void Session::open_output(OutputOptions options, SourceInfo source) {
 void Session::start_file(OutputOptions options) { open_output(std::move(options), player_->info()); }
 
 void Session::take_palettes_from(Source& source, TimeRange range) {
-  Chain sampled = job_.chain;
-  while (!sampled.empty() &&
-         (!lacks_auto_palette({sampled.back()}) || follows_picture(sampled.back(), false)))
-    sampled.pop_back();
-  if (sampled.empty()) return;
+  const auto needs_samples = [](const Stage& stage) {
+    return lacks_auto_palette({stage}) && !follows_picture(stage, false);
+  };
+  if (std::ranges::none_of(job_.chain, needs_samples)) return;
   const SourceInfo& info = source.info();
   if (job_.frames > 0)
     range.end = std::min(range.end, std::max(range.start, info.start) + job_.frames / info.rate);
@@ -66,8 +65,7 @@ void Session::take_palettes_from(Source& source, TimeRange range) {
   const auto fetch = [&](int place) {
     return place == 0 || !hooks_.go_on || hooks_.go_on() ? pictures.fetch(place) : std::nullopt;
   };
-  resolve_auto_palettes(sampled, {pictures.count, fetch}, pipeline_);
-  std::ranges::copy(sampled, job_.chain.begin());
+  resolve_auto_palettes(job_.chain, {pictures.count, fetch}, pipeline_);
 }
 
 void Session::start(std::unique_ptr<Source> source, TimeRange range) {

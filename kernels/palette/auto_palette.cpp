@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "kernels/base/error.hpp"
+#include "kernels/chain/recipes.hpp"
+#include "kernels/chain/registry.hpp"
 #include "kernels/palette/kmeans.hpp"
 #include "kernels/palette/skin.hpp"
 
@@ -79,13 +81,23 @@ Palette extract_palette(const Chain& chain, const PictureSeries& pictures, int c
   return palette;
 }
 
+Chain sampled_chain(const Chain& chain, std::size_t place) {
+  Chain earlier(chain.begin(), chain.begin() + static_cast<long>(place));
+  if (only_of(chain) == Subject::Person) {
+    const Filter& filter = registry().find("background");
+    earlier.push_back({.filter = &filter, .values = std::vector<Value>(filter.params.size())});
+    earlier.back()["fill"] = NamedPicture{.name = "transparent"};
+  }
+  return earlier;
+}
+
 bool lacks_auto_palette(const Chain& chain) { return std::ranges::any_of(chain, lacks_colors); }
 
 void resolve_auto_palettes(Chain& chain, const PictureSeries& pictures, Pipeline& pipeline) {
   for (auto stage = chain.begin(); stage != chain.end(); ++stage) {
     if (!lacks_colors(*stage)) continue;
     const auto key_of = [&](Param::Role role) { return stage->filter->param_with(role)->key; };
-    stage->palette()->colors = extract_palette(Chain(chain.begin(), stage), pictures,
+    stage->palette()->colors = extract_palette(sampled_chain(chain, stage - chain.begin()), pictures,
                                                stage->integer(key_of(Param::Role::PaletteSize)), pipeline,
                                                stage->real(key_of(Param::Role::SkinShare)));
   }

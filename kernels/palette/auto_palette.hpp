@@ -21,6 +21,10 @@ inline PictureSeries single_picture(const Frame& picture) {
 Palette extract_palette(const Chain& chain, const PictureSeries& pictures, int colors, Pipeline& pipeline,
                         double skin = 0);
 
+/// What makes the picture that the stage's palette must fit: the stages before it. Where the chain applies
+/// only to the person, all else is hidden.
+Chain sampled_chain(const Chain& chain, std::size_t place);
+
 /// Whether a stage that is on has `palette=auto` and no colours yet.
 bool lacks_auto_palette(const Chain& chain);
 

@@ -79,5 +79,14 @@ TEST_F(BackgroundOutputTest, AGifHasTheColorsThatABackgroundOrABlendLeaves) {
   }
 }
 
+TEST_F(BackgroundOutputTest, APaletteForThePersonSpendsNothingOnTheBackground) {
+  ASSERT_TRUE(succeeded(halotone("render face.png --background 0000FF --only person --colors 2 -o a.png")));
+  const Image picture = std::move(decode("a.png").frames.at(0));
+  std::set<Color> colors;
+  for (int y = 30; y < 130; ++y) colors.insert(picture.view().get(112, y));
+  EXPECT_EQ(colors.size(), 2);
+  for (const Color color : colors) EXPECT_GT(color_distance(color, 0x0000FF), 100);
+}
+
 }  // namespace
 }  // namespace halotone::test
