@@ -88,6 +88,16 @@ TEST_P(FacesTest, NoisyFramesGiveTheSameBytesFusedAndOnTheCpu) {
   }
 }
 
+TEST_P(FacesTest, AVhsFrameIsTheSameWhereverARenderStarts) {
+  const Chain chain = built_in_look("vhs");
+  const Image face = filmed(astronaut({96, 54}), 0.5);
+  Frame frame = face.view();
+  frame.time = 2;
+  const Image alone = run(chain, frame, {}, Step::Restart);
+  run(chain, filmed(face, 0.5), {}, Step::Restart);
+  EXPECT_TRUE(same(run(chain, frame).view(), alone.view()));
+}
+
 TEST_P(FacesTest, AnAutomaticPaletteKeepsColorsForSkinAndLips) {
   const Image whole = astronaut();
   const auto warmth = [&](const char* chain) {

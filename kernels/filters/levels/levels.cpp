@@ -14,7 +14,14 @@ std::vector<Param> levels_params() {
           labelled("Brightness",
                    {"target", "The level that a dark subject is raised to.", Integer, "132", 32, 224}),
           labelled("Most gain", {"limit", "The most that the light is multiplied by. Noise grows as much.",
-                                 Real, "6", 1, 8})};
+                                 Real, "6", 1, 8}),
+          {.key = "pace",
+           .help = "smooth glides to a new light. instant meters each frame alone, so a frame is the same "
+                   "wherever a render starts.",
+           .kind = Choice,
+           .initial = "smooth",
+           .choices = {"smooth", "instant"},
+           .label = "Pace"}};
 }
 
 PassFunction meter_on_cpu(const Stage& stage) {
@@ -31,7 +38,7 @@ PassFunction meter_on_cpu(const Stage& stage) {
     }
     const Light now{
         {metered_level(counts.data(), 0), metered_level(weights.data(), 1), metered_level(counts.data(), 2)}};
-    const Light light = followed(in.history.valid ? past[in.history.read] : Light(), now);
+    const Light light = followed(settings.glides && in.history.valid ? past[in.history.read] : Light(), now);
     past[in.history.read ^ 1] = light;
     for (int byte = 0; byte < kLevels; ++byte)
       curve.data[byte] = static_cast<std::uint8_t>(levelled(byte, light, settings));
@@ -70,7 +77,8 @@ LevelsSettings levels_settings(const Stage& meter) {
   const auto in_256ths = [&](std::string_view key) {
     return static_cast<int>(std::lround(256 * meter.real(key)));
   };
-  return {in_256ths("amount"), in_256ths("target"), in_256ths("limit"), meter.integer("person") != 0};
+  return {in_256ths("amount"), in_256ths("target"), in_256ths("limit"), meter.integer("person") != 0,
+          meter.choice("pace") == "smooth"};
 }
 
 Filter levels_filter() {

@@ -44,8 +44,8 @@ PassFunction meter_launcher(const Pass& pass, Workspace& workspace) {
   return [past, &workspace, settings = levels_settings(pass.stage())](const PassInputs& in, ImageView curve) {
     launch(workspace, meter_kernel, {dim3(1), {kMeterThreads, 1}}, in.first,
            settings.favours_person ? in.second : ConstImageView(), in.third,
-           in.history.valid ? past + in.history.read : nullptr, past + (in.history.read ^ 1), curve,
-           settings);
+           settings.glides && in.history.valid ? past + in.history.read : nullptr,
+           past + (in.history.read ^ 1), curve, settings);
   };
 }
 

@@ -16,6 +16,7 @@ struct LevelsSettings {
   int target;
   int most_gain;  ///< In 1/256.
   bool favours_person;
+  bool glides;
 };
 
 LevelsSettings levels_settings(const Stage& meter);
