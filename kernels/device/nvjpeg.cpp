@@ -1,6 +1,5 @@
 // nvJPEG is loaded when it is first needed, so that the program starts without it.
 
-#include <dlfcn.h>
 #include <nvjpeg.h>
 
 #include <algorithm>
@@ -11,39 +10,20 @@
 
 #include "kernels/device/gpu_jpeg.hpp"
 #include "kernels/device/runtime.hpp"
+#include "kernels/device/shared_library.hpp"
 
 namespace halotone {
 namespace {
 
-class NvjpegLibrary {
-  static void* load() {
-    const std::string name = "libnvjpeg.so." + std::to_string(NVJPEG_VER_MAJOR);
-    // A toolkit's folder is often not on the loader's path.
-    for (const std::string& path : {name, HALOTONE_CUDA_LIBRARIES "/" + name}) {
-      if (void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
-    }
-    throw Error(name + " is not installed");
-  }
+struct NvjpegLibrary : SharedLibrary {
+  NvjpegLibrary() : SharedLibrary("libnvjpeg.so." + std::to_string(NVJPEG_VER_MAJOR)) {}
 
-  template <class Function>
-  Function* find(const char* name) const {
-    void* address = dlsym(library_, name);
-    if (address == nullptr) throw Error(std::string("this nvJPEG lacks ") + name);
-    return reinterpret_cast<Function*>(address);
-  }
-
-  void* library_ = load();
-
- public:
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
-#define HALOTONE_LOADED(function) decltype(::function)* function = find<decltype(::function)>(#function)
   HALOTONE_LOADED(nvjpegCreateSimple);
   HALOTONE_LOADED(nvjpegDestroy);
   HALOTONE_LOADED(nvjpegJpegStateCreate);
   HALOTONE_LOADED(nvjpegJpegStateDestroy);
   HALOTONE_LOADED(nvjpegGetImageInfo);
   HALOTONE_LOADED(nvjpegDecode);
-#undef HALOTONE_LOADED
 };
 
 /// Device memory that comes back when its frame goes, on whatever thread.
