@@ -1,7 +1,9 @@
 # Sources are found by pattern, so a new filter's folder needs no line here.
 file(GLOB host_sources CONFIGURE_DEPENDS base/*.cpp image/*.cpp chain/*.cpp palette/*.cpp person/*.cpp filters/*.cpp filters/*/*.cpp
      backends/*.cpp backends/cpu/*.cpp)
-add_library(halotone_kernels STATIC ${host_sources})
+file(GLOB custom_sources CONFIGURE_DEPENDS custom/*.cpp)
+list(FILTER custom_sources EXCLUDE REGEX "(nvrtc|card_program).cpp$")
+add_library(halotone_kernels STATIC ${custom_sources} ${host_sources})
 target_link_libraries(halotone_kernels PUBLIC opencv::core opencv::imgproc fmt::fmt Threads::Threads)
 target_include_directories(halotone_kernels SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
 embed_files(halotone_kernels embedded_models ${person_model})
@@ -46,6 +48,21 @@ if(HALOTONE_HAS_CUDA AND NVJPEG_INCLUDE_DIR)
   target_link_libraries(halotone_kernels PRIVATE ${CMAKE_DL_LIBS})
 else()
   target_sources(halotone_kernels PRIVATE device/no_nvjpeg.cpp)
+endif()
+
+# What NVRTC is given with a user's file.
+file(GLOB kernel_headers CONFIGURE_DEPENDS custom/*.cuh custom/abi.hpp image/color.hpp)
+embed_files(halotone_kernels embedded_kernel_headers BY_PATH ${kernel_headers})
+if(HALOTONE_HAS_CUDA)
+  find_path(NVRTC_INCLUDE_DIR nvrtc.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+endif()
+if(HALOTONE_HAS_CUDA AND NVRTC_INCLUDE_DIR)
+  target_sources(halotone_kernels PRIVATE custom/nvrtc.cpp custom/card_program.cpp)
+  set_source_files_properties(custom/nvrtc.cpp custom/card_program.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                              COMPILE_DEFINITIONS HALOTONE_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
+  target_link_libraries(halotone_kernels PRIVATE ${CMAKE_DL_LIBS})
+else()
+  target_sources(halotone_kernels PRIVATE custom/no_nvrtc.cpp)
 endif()
 
 # Sanitized builds are not optimized, but the loops over pixels must still keep up with a camera.

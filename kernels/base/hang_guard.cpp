@@ -35,7 +35,7 @@ HangWatch& hang_watch() {
       if (++guard.second <= kHangSeconds * kTicksASecond) continue;
       std::fprintf(stderr,
                    "halotone: error: your kernel has run for %d s and cannot be stopped, so halotone is "
-                   "closing. Look for a loop that never ends.\n",
+                   "closing. Any take is finished first. Look for a loop that never ends.\n",
                    kHangSeconds);
       for (const std::function<void()>* rescue : watch.rescues) (*rescue)();
       std::_Exit(EXIT_FAILURE);  // Destructors would wait for the GPU.

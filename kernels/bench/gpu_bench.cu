@@ -123,6 +123,7 @@ class CudaBench final : public GpuBench {
   }
 
   [[nodiscard]] KernelFacts facts_of(const LaunchRecord& launch) const {
+    if (launch.kernel == nullptr) return {};  // A user's kernel, which the runtime does not know.
     cudaFuncAttributes attributes{};
     int blocks = 0;
     int resident_threads = 0;
@@ -133,7 +134,8 @@ class CudaBench final : public GpuBench {
     check(cudaDeviceGetAttribute(&resident_threads, cudaDevAttrMaxThreadsPerMultiProcessor, gpu_.index),
           "asking about the GPU");
     return {attributes.numRegs, static_cast<int>(attributes.sharedSizeBytes) + launch.shared_bytes,
-            static_cast<double>(blocks * round_up(launch.threads, kWarp)) / resident_threads};
+            static_cast<double>(blocks * round_up(launch.threads, kWarp)) / resident_threads,
+            static_cast<int>(attributes.localSizeBytes)};
   }
 
   DeviceChoice choice_;

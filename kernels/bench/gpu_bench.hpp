@@ -25,6 +25,7 @@ struct KernelFacts {
   int registers = 0;
   int shared_bytes = 0;
   double occupancy = 0;  ///< The share of a multiprocessor's warps that it can keep resident.
+  int spill_bytes = 0;  ///< A thread's local memory: spilled registers, and arrays that are not in registers.
 };
 
 struct Measurement {

@@ -5,14 +5,12 @@
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
 #include "kernels/chain/kernel_file.hpp"
+#include "kernels/chain/launch_limits.hpp"
 #include "kernels/image/notation.hpp"
 
 namespace halotone {
 namespace {
 
-// A kernel cannot be interrupted, so a long one freezes the desktop, and display watchdogs kill it after
-// about two seconds. The estimate is rough, which is why the bound is so far below that.
-constexpr double kLongestKernelSeconds = 0.1;
 constexpr double kWarpInstructionsPerSecond = 3e9;  // For one multiprocessor.
 
 std::string too_many_threads(Block block) {
@@ -38,19 +36,24 @@ std::string why_unsupported(const Variant& variant, const Launch& launch) {
     if (std::string why = variant.why_not(actual); !why.empty()) return why;
   }
   const Footprint footprint = variant.footprint(actual);
-  if (footprint.shared_bytes > launch.gpu.max_shared_bytes) {
-    return fmt::format("its tile needs {} KiB of shared memory, and this card has {} KiB",
-                       divide_up(footprint.shared_bytes, 1024), launch.gpu.max_shared_bytes / 1024);
-  }
+  if (std::string why = too_much_shared_memory(footprint.shared_bytes, launch.gpu); !why.empty()) return why;
   const bool by_hand = !launch.block.automatic() || !launch.stage->variant.empty();
-  if (const double seconds = estimated_seconds(footprint, actual);
-      by_hand && seconds > kLongestKernelSeconds) {
-    return fmt::format("one frame would hold the GPU for about {:.1f} s, which freezes the display", seconds);
-  }
+  if (const double seconds = estimated_seconds(footprint, actual); by_hand && seconds > kLongestKernelSeconds)
+    return too_slow(seconds);
   return {};
 }
 
 }  // namespace
+
+std::string too_slow(double seconds) {
+  return fmt::format("one frame would hold the GPU for about {:.1f} s, which freezes the display", seconds);
+}
+
+std::string too_much_shared_memory(int bytes, const GpuLimits& gpu) {
+  if (bytes <= gpu.max_shared_bytes) return {};
+  return fmt::format("its tile needs {} KiB of shared memory, and this card has {} KiB",
+                     (bytes - 1) / 1024 + 1, gpu.max_shared_bytes / 1024);
+}
 
 void require_possible(Block block) {
   if (const std::string why = too_many_threads(block); !why.empty())

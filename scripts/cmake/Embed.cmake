@@ -1,11 +1,15 @@
-# embed_files(TARGET FUNCTION FILE...) adds `std::map<std::string_view, std::string_view> halotone::FUNCTION()`
-# to TARGET. It gives each file's bytes by its name without the extension.
+# embed_files(TARGET FUNCTION [BY_PATH] FILE...) adds `std::map<std::string_view, std::string_view> halotone::FUNCTION()`
+# to TARGET. It gives each file's bytes by its name without the extension, or else by its path from the root.
 function(embed_files target function)
+  cmake_parse_arguments(embed BY_PATH "" "" ${ARGN})
   set(assembly "")
   set(declarations "")
   set(entries "")
-  foreach(path IN LISTS ARGN)
+  foreach(path IN LISTS embed_UNPARSED_ARGUMENTS)
     cmake_path(GET path STEM name)
+    if(embed_BY_PATH)
+      cmake_path(RELATIVE_PATH path BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE name)
+    endif()
     string(MAKE_C_IDENTIFIER "${function}_${name}" symbol)
     string(APPEND assembly "${symbol}: .incbin \"${path}\"\n${symbol}_end:\n")
     string(APPEND declarations "extern \"C\" const char ${symbol}[], ${symbol}_end[];\n")
@@ -22,6 +26,6 @@ namespace halotone {
 std::map<std::string_view, std::string_view> @function@() { return {@entries@}; }
 }
 ]])
-  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${ARGN}" SKIP_UNITY_BUILD_INCLUSION ON)
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${embed_UNPARSED_ARGUMENTS}" SKIP_UNITY_BUILD_INCLUSION ON)
   target_sources(${target} PRIVATE ${source})
 endfunction()

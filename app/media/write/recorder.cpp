@@ -1,6 +1,7 @@
 #include "app/media/write/recorder.hpp"
 
 #include <cmath>
+#include <thread>
 #include <utility>
 
 #include "app/base/log.hpp"
@@ -29,6 +30,7 @@ Recorder::Recorder(std::unique_ptr<Sink> sink, const OutputOptions& options, Mem
       pool_(memory),
       queue_(live_ ? kQueuedLiveFrames : kQueuedFrames) {
   thread_ = std::async(std::launch::async, [this, given = std::move(sink)]() mutable {
+    const std::shared_ptr<void> last_to_go(nullptr, [this](void*) { sink_gone_ = true; });
     const std::unique_ptr<Sink> own =
         std::move(given);  // So that it is closed by the time the future is ready.
     try {
@@ -48,6 +50,14 @@ Recorder::~Recorder() {
   } catch (const std::exception& error) {
     log::error(error.what());
   }
+}
+
+/// A hardware encoder may itself be waiting for the GPU, so the wait has an end.
+void Recorder::end_from_any_thread() {
+  if (!live_) abandoned_ = true;
+  close();
+  for (const double end = now() + kHangSeconds; !sink_gone_ && now() < end;)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
 }
 
 void Recorder::write_all(Sink& sink) {

@@ -5,6 +5,7 @@
 
 #include "app/base/queue.hpp"
 #include "app/media/write/sink.hpp"
+#include "kernels/base/hang_guard.hpp"
 
 namespace halotone {
 
@@ -47,6 +48,7 @@ class Recorder {
 
  private:
   void write_all(Sink& sink);
+  void end_from_any_thread();
 
   const Format format_;
   const bool live_;
@@ -65,7 +67,9 @@ class Recorder {
   std::atomic<int> frames_written_ = 0;
   std::atomic<std::int64_t> bytes_ = 0;
   std::atomic<bool> abandoned_ = false;
+  std::atomic<bool> sink_gone_ = false;
   std::future<void> thread_;
+  OnHang on_hang_{[this] { end_from_any_thread(); }};
 };
 
 }  // namespace halotone
