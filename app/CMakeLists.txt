@@ -6,10 +6,12 @@ target_link_libraries(halotone_core
   PUBLIC halotone_kernels
   PRIVATE opencv::imgcodecs opencv::videoio PkgConfig::libav PkgConfig::pictures PkgConfig::pulse
           spdlog::spdlog nlohmann_json::nlohmann_json)
-foreach(kind palettes looks)
-  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/${kind}/*)
+foreach(kind palettes looks kernels studies)
+  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/${kind}/[^.]*)
   embed_files(halotone_core embedded_${kind} ${files})
 endforeach()
+file(GLOB filter_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/filters/*/*.cu)
+embed_files(halotone_core embedded_filter_sources BY_PATH ${filter_sources})
 
 file(GLOB ui_sources CONFIGURE_DEPENDS ui/*.cpp)
 add_library(halotone_ui STATIC ${ui_sources})
@@ -21,7 +23,7 @@ target_link_libraries(halotone_commands PUBLIC halotone_ui PRIVATE CLI11::CLI11)
 target_compile_definitions(halotone_commands PRIVATE HALOTONE_VERSION="${PROJECT_VERSION}")
 
 # Nothing in these is hot, and optimizing them is most of the time that they take to compile.
-set_source_files_properties(cli/arguments.cpp bench/reports.cpp files/settings.cpp files/json_palettes.cpp
+set_source_files_properties(cli/arguments.cpp bench/recorded.cpp bench/reports.cpp files/settings.cpp files/json_palettes.cpp
                             session/stats_json.cpp base/log.cpp PROPERTIES COMPILE_OPTIONS -O0)
 foreach(target halotone_ui halotone_commands)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)

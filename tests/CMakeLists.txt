@@ -15,7 +15,8 @@ list(FILTER test_sources EXCLUDE REGEX under_[at]san)
 add_executable(halotone-tests ${test_sources})
 target_link_libraries(halotone-tests PRIVATE halotone_ui halotone_glad opencv::imgcodecs PkgConfig::pictures
                       PkgConfig::pulse_simple PkgConfig::xcb nlohmann_json::nlohmann_json GTest::gmock rapidcheck)
-target_compile_definitions(halotone-tests PRIVATE HALOTONE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" HALOTONE_CMAKE="${CMAKE_COMMAND}")
+target_compile_definitions(halotone-tests PRIVATE HALOTONE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" HALOTONE_CMAKE="${CMAKE_COMMAND}"
+                           HALOTONE_CXX="${CMAKE_CXX_COMPILER}")
 # Tests spend their time in the product's code, so optimizing their own would only slow the build.
 target_compile_options(halotone-tests PRIVATE -O0)
 set_source_files_properties(support/reference.cpp support/reference_drawing.cpp PROPERTIES COMPILE_OPTIONS -O1)

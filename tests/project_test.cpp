@@ -87,7 +87,7 @@ TEST(ProjectTest, TheFilterReferenceIsCurrent) {
 TEST(ProjectTest, TheManualHasEveryOption) {
   const std::string manual = read_file(HALOTONE_SOURCE_DIR "/docs/usage.md");
   const std::regex option("--[a-z][a-z-]+");
-  for (const std::string command : {"", "render", "bench", "palette", "list"}) {
+  for (const std::string command : {"", "render", "bench", "kernel new", "palette", "list"}) {
     const std::string help = halotone(command + " --help").out;
     for (std::sregex_iterator match(help.begin(), help.end(), option); match != std::sregex_iterator();
          ++match) {

@@ -58,7 +58,8 @@ Json trial_json(const Trial& trial, const Study& study) {
           {"registers", if_ran(facts.registers)},
           {"shared_bytes", if_ran(facts.shared_bytes)},
           {"occupancy", if_ran(rounded(facts.occupancy))},
-          {"halo_share", if_ran(rounded(trial.halo_share()))}};
+          {"halo_share", if_ran(rounded(trial.halo_share()))},
+          {"spill_bytes", if_ran(facts.spill_bytes)}};
 }
 
 Json study_document(const Study& study) {
@@ -117,11 +118,12 @@ std::string report_json(const BenchReport& report) { return json_text(report_doc
 std::string report_csv(const BenchReport& report) { return csv_text(report_document(report), "rows"); }
 
 std::string study_table(const Study& study) {
-  constexpr const char* kLayout = "{:<16} {:>8} {:>3} {:>9} {:>6} {:>6} {:>7} {:>5} {:>7} {:>9} {:>5} {}\n";
+  constexpr const char* kLayout =
+      "{:<16} {:>8} {:>3} {:>9} {:>6} {:>6} {:>7} {:>5} {:>6} {:>7} {:>9} {:>5} {}\n";
   std::string text = fmt::format("{} at {} on {}. The floor is {:.1f} us.\n", excerpt(study.stage),
                                  to_text(study.size), study.gpu.name, study.floor.median);
-  text += fmt::format(kLayout, "variant", "block", "k", "us", "spread", "GB/s", "x floor", "regs", "shared",
-                      "occupancy", "halo", "check");
+  text += fmt::format(kLayout, "variant", "block", "k", "us", "spread", "GB/s", "x floor", "regs", "spills",
+                      "shared", "occupancy", "halo", "check");
   for (const Trial& trial : study.trials) {
     if (!trial.refusal.empty()) {
       text += fmt::format("{:<16} {:>8} {:>3}   cannot run: {}\n", trial.variant->name, to_text(trial.block),
@@ -133,7 +135,7 @@ std::string study_table(const Study& study) {
                         fmt::format("{:.1f}", time.median), spread_text(time),
                         std::lround(study.gigabytes_a_second(time)),
                         fmt::format("{:.2f}", time.median / study.floor.median), facts.registers,
-                        facts.shared_bytes, fmt::format("{:.0f}%", 100 * facts.occupancy),
+                        facts.spill_bytes, facts.shared_bytes, fmt::format("{:.0f}%", 100 * facts.occupancy),
                         fmt::format("{:.0f}%", 100 * trial.halo_share()), check_text(exact));
   }
   return text;

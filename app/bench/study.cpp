@@ -4,9 +4,13 @@
 
 #include <algorithm>
 
+#include "app/session/stage_input.hpp"
 #include "kernels/base/error.hpp"
+#include "kernels/base/hang_guard.hpp"
 #include "kernels/chain/backend.hpp"
 #include "kernels/chain/chain_text.hpp"
+#include "kernels/chain/kernel_file.hpp"
+#include "kernels/custom/user_kernel.hpp"
 
 namespace halotone {
 namespace {
@@ -32,6 +36,9 @@ std::vector<Stage> stages_for(Study::Kind kind, const Stage& stage) {
   }
   for (const Stage& setting : settings) {
     for (const Variant& variant : stage.filter->variants) stages.emplace_back(setting).variant = variant.name;
+    // The user's is the first of its filter's, and reads best beside the fastest.
+    const auto first = stages.end() - std::ssize(stage.filter->variants);
+    if (stage.kernel.loaded) std::rotate(first, first + 1, stages.end());
   }
   return stages;
 }
@@ -59,7 +66,12 @@ class Experiment {
     plan.passes.front().output = output_of(stage);
     trial.block = plan.passes.front().block;
     trial.footprint = plan.passes.front().footprint(limits_);
+    const bool is_users = is_kernel_file(variant->name);
+    const HangGuard guard(is_users);
     trial.measured = bench_->measure(plan, expected_.view());
+    if (is_users)
+      trial.measured.facts =
+          stage.kernel.loaded->program().facts(kernel_shape(plan.passes.front().launch(limits_)));
     return trial;
   }
 
@@ -102,11 +114,17 @@ const Trial* Study::best() const {
 Study run_study(const StudyRequest& request, ConstImageView source, const Gpu& gpu,
                 const std::function<bool(const Study&)>& report) {
   const auto place = request.chain.begin() + request.place;
-  Stage stage = *place;
+  if (is_effect(*place)) {
+    throw UsageError(
+        "an effect has no other variant to race, and no CPU form to be checked against. The viewer's "
+        "Timing panel and --stats give its time.");
+  }
+  Image input = stage_input(request.chain, request.place, source, gpu);
+  Stage stage = in_pixels(*place, input.layout().size.height);
   stage.enabled = true;
   stage.block = stage.block_or(request.block);
   const std::vector<Stage> stages = stages_for(request.kind, stage);
-  Experiment experiment(run_on_cpu(Chain(request.chain.begin(), place), source, {.native = true}),
+  Experiment experiment(std::move(input),
                         std::none_of(place + 1, request.chain.end(), std::mem_fn(&Stage::enabled)), gpu);
   const Layout output = experiment.output_of(stage);
   Study study{.kind = request.kind,
@@ -115,7 +133,8 @@ Study run_study(const StudyRequest& request, ConstImageView source, const Gpu& g
               .size = experiment.input().size,
               .bytes = experiment.input().pixel_bytes() + output.pixel_bytes(),
               .floor = experiment.bench().floor(output),
-              .planned = stages.size()};
+              .planned = stages.size(),
+              .rival = stage.kernel.loaded};
   for (const Stage& setting : stages) {
     study.trials.push_back(experiment.run(setting));
     if (!report(study)) break;

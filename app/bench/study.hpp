@@ -39,6 +39,9 @@ struct Study {
   Spread floor;
   std::vector<Trial> trials;
   std::size_t planned = 0;  ///< How many trials there will be.
+  std::shared_ptr<const UserKernel>
+      rival;              ///< The user's kernel, if it takes part. It owns the variants then.
+  bool recorded = false;  ///< It was measured on another machine.
 
   [[nodiscard]] double gigabytes_a_second(const Spread& time) const {
     return static_cast<double>(bytes) / time.median / 1e3;

@@ -10,6 +10,7 @@
 #include <span>
 #include <utility>
 
+#include "app/files/kernel_files.hpp"
 #include "app/media/read/source.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
@@ -75,6 +76,7 @@ void add_chain_options(CLI::App& app, JobArguments& job) {
   app.add_option("--fuse", job.fuse, "Merge stages into fewer kernels. Off in the viewer, on in render")
       ->check(one_of({"on", "off"}));
   add_backend(app, job.backend);
+  app.add_flag("--allow-kernels", job.allow_kernels, "Let a look or the saved settings run a kernel file");
 }
 
 void add_source_options(CLI::App& app, JobArguments& job) {
@@ -151,6 +153,8 @@ void add_bench(CLI::App& app, BenchArguments& bench) {
   app.add_option("--radii", bench.radii, "Time each variant of its last stage against k")
       ->type_name("CHAIN")
       ->excludes(compare, sweep);
+  app.add_option("--kernel", bench.kernel, "Check your own kernel, and race it in one of those three")
+      ->type_name("FILE.cu");
   app.add_option("--size", bench.size, "The picture's size for those three")
       ->type_name("WxH")
       ->capture_default_str();
@@ -159,6 +163,18 @@ void add_bench(CLI::App& app, BenchArguments& bench) {
       ->capture_default_str();
   app.add_option("--json", bench.json, "Also write the results as JSON")->type_name("FILE");
   app.add_option("--csv", bench.csv, "Also write the results as CSV")->type_name("FILE");
+}
+
+void add_kernel(CLI::App& app, KernelArguments& kernel) {
+  app.require_subcommand(1);
+  CLI::App* write = app.add_subcommand("new", "Write a starter to make your own");
+  write->add_option("WHAT", kernel.starter, "One of " + join(starter_names()))->required();
+  write->add_option("-o,--output", kernel.output, "Write it here instead of printing it")
+      ->type_name("FILE.cu");
+  write->add_flag("--overwrite", kernel.overwrite, "Replace an output that exists");
+  app.add_subcommand("check", "Compile a file with no GPU, and print its registers and shared memory")
+      ->add_option("FILE", kernel.file, "An effect or a rival")
+      ->required();
 }
 
 void add_palette(CLI::App& app, PaletteArguments& palette) {
@@ -173,12 +189,14 @@ void add_palette(CLI::App& app, PaletteArguments& palette) {
 }
 
 const CLI::App& command_of(const CLI::App& app) {
-  return app.get_subcommands().empty() ? app : *app.get_subcommands().front();
+  return app.get_subcommands().empty() ? app : command_of(*app.get_subcommands().front());
 }
 
 std::string see_help(const CLI::App& app) {
-  const CLI::App& command = command_of(app);
-  return fmt::format("See 'halotone {}--help'.", &command == &app ? "" : command.get_name() + " ");
+  std::string words;
+  for (const CLI::App* command = &command_of(app); command != nullptr; command = command->get_parent())
+    words.insert(0, command->get_name() + " ");
+  return fmt::format("See '{}--help'.", words);
 }
 
 /// How many letters must be added, dropped or changed.
@@ -249,6 +267,8 @@ Arguments parse_arguments(int argc, char** argv) {
       ->group("Output");
   BenchArguments bench;
   add_bench(*app.add_subcommand("bench", "Check and time the kernels"), bench);
+  KernelArguments kernel;
+  add_kernel(*app.add_subcommand("kernel", "Start or compile a CUDA kernel of your own"), kernel);
   PaletteArguments palette;
   add_palette(*app.add_subcommand("palette", "Print, convert or extract a palette"), palette);
   ListArguments list;
@@ -262,7 +282,7 @@ Arguments parse_arguments(int argc, char** argv) {
   app.add_subcommand("info", "Show the GPU, driver, route, libraries, decoders and encoders")
       ->add_option("SOURCE", info.source, "Also say which decoder reads this, and why");
 
-  ViewArguments view{.restore = argc == 1};
+  ViewArguments view{.restore = argc == 1 || (argc == 2 && std::string_view(argv[1]) == "--allow-kernels")};
   app.add_option("SOURCE", view.job.source,
                  std::string(kSourceHelp) + ". The default is the first camera, or else the demo");
   app.add_option("--route", view.route, "How pixels reach the screen")
@@ -287,6 +307,7 @@ Arguments parse_arguments(int argc, char** argv) {
     throw UsageError("put '" + command + "' first, and its arguments after it.");
   if (command == "render") return render;
   if (command == "bench") return bench;
+  if (command == "kernel") return kernel;
   if (command == "palette") return palette;
   if (command == "list") return list;
   return info;

@@ -28,6 +28,7 @@ struct JobArguments {
   bool native = false;
   int scale = 1;
   std::string backend = "auto";
+  bool allow_kernels = false;
 
   OutputOptions output;
   std::optional<std::string> matte;
@@ -38,7 +39,7 @@ struct JobArguments {
 struct ViewArguments {
   JobArguments job;
   std::string route = "auto";
-  bool restore = false;  ///< There were no arguments at all.
+  bool restore = false;  ///< There were no arguments, or only --allow-kernels.
 };
 
 struct RenderArguments {
@@ -49,10 +50,17 @@ struct RenderArguments {
 
 struct BenchArguments {
   std::optional<std::string> picture;
-  std::optional<std::string> compare, sweep, radii;
+  std::optional<std::string> compare, sweep, radii, kernel;
   std::string size = "3840x2160";
   std::string block = "auto";
   std::string json, csv;
+};
+
+struct KernelArguments {
+  std::optional<std::string> file;  ///< To check. Without one, the starter is written.
+  std::string starter;
+  std::string output;
+  bool overwrite = false;
 };
 
 struct PaletteArguments {
@@ -76,8 +84,8 @@ struct InfoArguments {
 /// Help or the version was asked for, and has been printed.
 struct NothingToDo {};
 
-using Arguments = std::variant<NothingToDo, ViewArguments, RenderArguments, BenchArguments, PaletteArguments,
-                               ListArguments, InfoArguments>;
+using Arguments = std::variant<NothingToDo, ViewArguments, RenderArguments, BenchArguments, KernelArguments,
+                               PaletteArguments, ListArguments, InfoArguments>;
 
 /// Throws UsageError.
 Arguments parse_arguments(int argc, char** argv);

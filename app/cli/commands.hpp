@@ -14,6 +14,7 @@ int run_program(int argc, char** argv, Baseline* baseline = nullptr);
 void run_command(const ViewArguments& arguments);
 void run_command(const RenderArguments& arguments);
 void run_command(const BenchArguments& arguments, Baseline* baseline);
+void run_command(const KernelArguments& arguments);
 void run_command(const PaletteArguments& arguments);
 void run_command(const ListArguments& arguments);
 void run_command(const InfoArguments& arguments);

@@ -8,6 +8,7 @@
 #include "app/ui/window.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
+#include "kernels/custom/compiler.hpp"
 #include "kernels/image/notation.hpp"
 #include "kernels/person/person.hpp"
 
@@ -33,6 +34,7 @@ void run_command(const InfoArguments& arguments) {
     line("route", fmt::format("{} in render. For the viewer, {}", search.gpu ? "copy" : "cpu", error.what()));
   }
   line("CUDA", cuda_version());
+  line("NVRTC", why_no_compiler().empty() ? "found, for your own kernels" : "none: " + why_no_compiler());
   line("OpenCV", opencv_version());
   line("FFmpeg", libav_version());
   line("window", Window::library_versions());

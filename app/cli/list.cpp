@@ -10,6 +10,7 @@
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
 #include "kernels/chain/chain_text.hpp"
+#include "kernels/chain/kernel_file.hpp"
 #include "kernels/chain/registry.hpp"
 
 namespace halotone {
@@ -35,6 +36,8 @@ void list_filters() {
     }
     fmt::print("  {:<20} {}\n", "variant=auto", join(filter.variants, ", ", &Variant::name));
   }
+  fmt::print("{:<12} {}\n  {:<20} Its sliders are the other keys. 'halotone kernel new effect' writes one.\n",
+             kCustomFilter, unloaded_effect().help, "file=FILE.cu");
 }
 
 void print_filter_reference() {
@@ -42,7 +45,7 @@ void print_filter_reference() {
       "# Filters\n\n`halotone list filters --markdown` writes this page. [Using "
       "halotone](usage.md#chain-text) shows how to chain\n"
       "filters. Every variant, block shape and backend gives the same bytes, fused or not. Variants go from "
-      "plain to tuned.\n");
+      "plain to tuned. `custom` runs\n[an effect of your own](kernels.md).\n");
   for (const Filter& filter : registry().filters()) {
     fmt::print("\n## {}\n\n{}\n\n| Parameter | Default | Takes | Meaning |\n| --- | --- | --- | --- |\n",
                filter.name, filter.help);

@@ -118,6 +118,10 @@ Job make_job(const JobArguments& arguments, bool fuse) {
                    .scale = arguments.scale},
           .output = arguments.output,
           .virtual_camera = arguments.virtual_camera};
+  job.allow_kernels = arguments.allow_kernels;
+  for (const Stage& stage : job.chain) {
+    if (arguments.chain && !stage.kernel.path.empty()) job.typed_kernels.push_back(stage.kernel.path);
+  }
   job.output.stop_requested = stop_requested;
   if (arguments.matte) job.output.matte = parse_color(*arguments.matte);
   if (arguments.matte && !job.output.matte) {

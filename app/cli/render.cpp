@@ -10,6 +10,7 @@
 #include "app/base/log.hpp"
 #include "app/cli/batch.hpp"
 #include "app/cli/commands.hpp"
+#include "app/session/kernel_loader.hpp"
 #include "kernels/base/clock.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
@@ -75,10 +76,11 @@ void render_one(const RenderArguments& arguments) {
   if (arguments.sources.size() > 1)
     throw UsageError("render takes one SOURCE and -o FILE, or several and -o FOLDER/, with its slash.");
   if (arguments.format) throw UsageError("--format goes with -o FOLDER/. A file's name sets its own format.");
-  const Job job = make_job(one, true);
+  Job job = make_job(one, true);
   if (job.output.path.empty() && job.virtual_camera.empty())
     throw UsageError("render needs somewhere to write. Add -o FILE, or --virtual-camera.");
   const GpuSearch search = choose_gpu(one.backend);
+  load_kernels(job, search.gpu);
   catch_stop_signals();
   const RunStats stats = render_and_report(job, search.gpu);
   if (!one.stats.empty()) write_atomically(one.stats, stats_json(stats));
@@ -106,8 +108,10 @@ void render_many(const RenderArguments& arguments) {
   const Path folder = std::exchange(shared.output.path, {});
   const std::string report = std::exchange(shared.stats, {});
   if (!shared.virtual_camera.empty()) throw UsageError("--virtual-camera takes one SOURCE, and no folder.");
-  const Batch batch(make_job(shared, true), arguments.sources, folder, arguments.format);
+  Job model = make_job(shared, true);
   BatchStats stats{.whole = {.gpu = choose_gpu(shared.backend).gpu}};
+  load_kernels(model, stats.whole.gpu);
+  const Batch batch(model, arguments.sources, folder, arguments.format);
   std::error_code failure;
   std::filesystem::create_directories(folder, failure);
   if (failure) cannot_write(folder, failure.value());

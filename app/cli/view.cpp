@@ -6,12 +6,14 @@
 #include "app/files/resources.hpp"
 #include "app/files/settings.hpp"
 #include "app/media/standard_input.hpp"
+#include "app/session/kernel_loader.hpp"
 #include "app/session/open_source.hpp"
 #include "app/ui/lost_display.hpp"
 #include "app/ui/viewer.hpp"
 #include "app/ui/window.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/chain/chain_text.hpp"
+#include "kernels/chain/kernel_file.hpp"
 
 namespace halotone {
 namespace {
@@ -124,6 +126,9 @@ void run_command(const ViewArguments& arguments) {
   Settings settings = arguments.restore ? restore(job) : Settings();
   Window window(settings.window);
   Display display = open_display(arguments.job.backend, arguments.route);
+  // Otherwise the window loads them while the picture plays, and asks first where it must.
+  if (job.frames > 0 || !job.output.path.empty() || !job.virtual_camera.empty())
+    load_kernels(job, display.gpu());
   job.source_options.gpu = display.gpu();
   job.source_options.up_to_1080p = true;
   std::unique_ptr<Source> source = arguments.job.source ? open_source(job.source, job.source_options)
@@ -152,7 +157,15 @@ void run_command(const ViewArguments& arguments) {
     if (job.frames == 0) remember(session.job(), fell_back ? first_source : "", settings, palettes);
   };
   const OnLostDisplay rescue(wind_up);
-  run_viewer(window, display, session, settings, palettes, stop_requested);
+  try {
+    run_viewer(window, display, session, settings, palettes, stop_requested);
+  } catch (const Error&) {
+    // After a fault the GPU is of no more use to this process, but the take and the settings need none.
+    if (runs_kernel(session.chain()))
+      log::warning("your kernel was running. If it is to blame, look at its pointers and plain arrays.");
+    wind_up();
+    throw;
+  }
   wind_up();
   if (!outputs_whole && !(job.output.path.empty() && job.virtual_camera.empty()))
     throw Error("an output ended early.");

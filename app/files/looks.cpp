@@ -81,6 +81,8 @@ Path saved_look_path(const std::string& name) {
 void save_look(const Path& path, Chain chain) {
   const Path folder = fs::absolute(path).parent_path();
   for (Stage& stage : chain) {
+    if (!stage.kernel.path.empty())
+      stage.kernel.path = ("." / Path(stage.kernel.path).lexically_relative(folder)).string();
     for (Value& value : stage.values) {
       if (auto* palette = std::get_if<NamedPalette>(&value);
           palette != nullptr && Path(palette->name).is_absolute())

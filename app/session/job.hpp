@@ -20,6 +20,8 @@ struct Job {
 
   Chain chain;
   PlanOptions plan;
+  bool allow_kernels = false;              ///< Any kernel file may run, whatever names it.
+  std::vector<std::string> typed_kernels;  ///< Those that may, since the user typed their names.
 
   OutputOptions output;  ///< With no path, nothing is written.
   Path virtual_camera;

@@ -9,6 +9,7 @@
 #include "app/base/log.hpp"
 #include "app/files/resources.hpp"
 #include "app/media/numbered_name.hpp"
+#include "app/session/kernel_loader.hpp"
 #include "app/session/open_source.hpp"
 #include "app/session/session.hpp"
 #include "kernels/base/error.hpp"
@@ -85,6 +86,7 @@ Progress progress_of(Session& session, int limit, Clock clock) {
 }  // namespace
 
 RunStats render(Job job, const std::optional<Gpu>& gpu, const Monitor& monitor) {
+  require_effects_loaded(job.chain);
   job.source_options.gpu = gpu;
   if (job.output.fps > 0) job.source_options.sequence_rate = job.output.fps;
   std::unique_ptr<Source> source = open_source(job.source, job.source_options);

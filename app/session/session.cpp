@@ -11,6 +11,7 @@
 #include "kernels/base/clock.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/chain/chain_text.hpp"
+#include "kernels/chain/kernel_file.hpp"
 #include "kernels/image/notation.hpp"
 
 namespace halotone {
@@ -240,7 +241,15 @@ void Session::make_chain_fit(const std::string& cause) {
     log::warning(cause + " Variants and blocks are back on auto.");
   }
   plan.block = {};
-  set_chain(without_tuning(job_.chain), plan);
+  Chain chain = without_tuning(job_.chain);
+  try {
+    set_chain(chain, plan);
+  } catch (const UsageError&) {
+    if (!runs_kernel(chain)) throw;
+    log::warning("your effects are switched off, since one cannot run on this picture.");
+    for (Stage& stage : chain) stage.enabled = stage.enabled && !is_effect(stage);
+    set_chain(chain, plan);
+  }
 }
 
 /// With a `time`, the outputs get the picture too.

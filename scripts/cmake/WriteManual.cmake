@@ -2,8 +2,9 @@
 
 string(REPEAT " " 20 deep_indent)
 set(commands "")
-foreach(command "" render bench palette list)
-  execute_process(COMMAND ${program} ${command} --help OUTPUT_VARIABLE help COMMAND_ERROR_IS_FATAL ANY)
+foreach(command "" render bench "kernel new" "kernel check" palette list)
+  separate_arguments(words UNIX_COMMAND "${command}")
+  execute_process(COMMAND ${program} ${words} --help OUTPUT_VARIABLE help COMMAND_ERROR_IS_FATAL ANY)
   # Each row of the help's two columns becomes a tagged paragraph, which man fits to the terminal.
   string(REGEX REPLACE " *\n${deep_indent} *" "  " help "${help}")
   string(REGEX REPLACE ", *-" ", -" help "${help}")
