@@ -47,6 +47,8 @@ void FileOpener::open(const Path& path, bool prefer_palette) {
   const Path whole = std::filesystem::absolute(path);
   if (extension_of(path) == ".look") {
     looks_.use_file(load_look(whole.string()));
+  } else if (extension_of(path) == ".cu") {
+    open_kernel(whole);
   } else if (is_one_picture(path)) {
     pictures_.push_back({whole, std::async(std::launch::async, as_palette, whole, !prefer_palette)});
   } else if (auto palette = is_still(path) ? std::nullopt : as_palette(whole, false)) {
@@ -83,7 +85,7 @@ std::string FileOpener::opening() const {
 }
 
 void FileOpener::ask() {
-  dialog_.ask_to_open("Open a video, an image, a palette or a look",
+  dialog_.ask_to_open("Open a video, an image, a palette, a look or a kernel",
                       [this](const Path& path) { open(path); });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <future>
 
 #include "app/session/look_picker.hpp"
@@ -32,6 +33,9 @@ class FileOpener {
 
   /// The name of what is on its way, or empty.
   [[nodiscard]] std::string opening() const;
+
+  /// What takes a .cu file.
+  std::function<void(const Path&)> open_kernel;
 
  private:
   /// Only its pixels tell whether a picture is a palette.

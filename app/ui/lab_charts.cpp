@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "app/ui/panels.hpp"
+#include "app/ui/lab_panel.hpp"
 #include "kernels/base/text.hpp"
 #include "kernels/image/notation.hpp"
 
@@ -50,13 +50,14 @@ void draw_fact(const char* name, const std::string& value, const char* origin, c
   tip(help);
 }
 
-/// Block, tile and halo to one scale, at a pixel to a thread.
-void draw_tile_diagram(const Trial& trial, const Box& box) {
-  const ImVec2 tile = to_vector(trial.footprint.tile);
-  const ImVec2 halo = to_vector(trial.footprint.halo);
+}  // namespace
+
+void draw_tile_diagram(const Footprint& footprint, Block block, const Box& box) {
+  const ImVec2 tile = to_vector(footprint.tile);
+  const ImVec2 halo = to_vector(footprint.halo);
   const ImVec2 whole = tile + halo * 2;
-  const ImVec2 threads{std::min(static_cast<float>(trial.block.width), tile.x),
-                       std::min(static_cast<float>(trial.block.height), tile.y)};
+  const ImVec2 threads{std::min(static_cast<float>(block.width), tile.x),
+                       std::min(static_cast<float>(block.height), tile.y)};
   const float scale = std::min(box.size.x / whole.x, (box.size.y - em(1.25F)) / whole.y);
   const ImVec2 corner = box.corner + (box.size - ImVec2(0, em(1.25F)) - whole * scale) * 0.5F;
   ImDrawList& draw = *ImGui::GetWindowDrawList();
@@ -68,17 +69,17 @@ void draw_tile_diagram(const Trial& trial, const Box& box) {
   draw_text(box.at(1, 1), "halo", theme::kWarning, {1, 1});
 }
 
-}  // namespace
-
-const Trial* draw_variant_bars(const Study& study, const Variant* in_use) {
+const Trial* draw_variant_bars(const Study& study, std::string_view in_use) {
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   const float slowest = slowest_of(study);
   const Trial* clicked = nullptr;
   for (const Trial& trial : study.trials) {
     const Box row =
-        canvas(std::string(trial.variant->name), {row_width(), em(1.5F)}, trial_details(trial, study));
+        canvas(std::string(trial.variant->name), {row_width(), em(1.5F)}, trial_details(trial, study),
+               trial.measured.exact ? duration_text(trial.measured.time.median) : "");
     if (ImGui::IsItemClicked() && trial.refusal.empty()) clicked = &trial;
-    draw_text(row.corner, trial.variant->name, trial.variant == in_use ? theme::kAccent : theme::kText);
+    draw_text(row.corner, fitted(std::string(trial.variant->name), 0.32F * row.size.x),
+              trial.variant->name == in_use ? theme::kAccent : theme::kText);
     if (!trial.refusal.empty()) {
       draw_text(row.at(1, 0), "cannot run so", theme::kDim, {1, 0});
       continue;
@@ -96,7 +97,7 @@ const Trial* draw_variant_bars(const Study& study, const Variant* in_use) {
     };
     draw.AddRectFilled(row.at(0, 0.74F), row.at(1, 1), ink(theme::kCard));
     draw.AddRectFilled(row.at(0, 0.74F), row.at(share(time.median), 1),
-                       ink(trial.variant == in_use ? theme::kAccent : theme::kAccentDark));
+                       ink(trial.variant->name == in_use ? theme::kAccent : theme::kAccentDark));
     draw.AddLine(row.at(share(time.low), 0.85F), row.at(share(time.high), 0.85F), ink(theme::kText, 0.7F));
     draw.AddLine(row.at(share(study.floor.median), 0.68F), row.at(share(study.floor.median), 1.06F),
                  ink(theme::kWarning), 2);
@@ -117,6 +118,8 @@ void draw_why(const Trial& trial) {
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, em(0.125F)});
   draw_fact("registers", std::to_string(facts.registers), "from CUDA",
             "For each thread. More of them leave room for fewer threads.");
+  draw_fact("spills", fmt::format("{} B", facts.spill_bytes), "from CUDA",
+            "What each thread keeps in slow local memory, for want of registers.");
   draw_fact("shared", fmt::format("{:.1f} KiB", facts.shared_bytes / 1024.0), "from CUDA",
             "Shared memory for each block.");
   draw_fact("occupancy", fmt::format("{:.0f}%", 100 * facts.occupancy), "from CUDA",
@@ -130,7 +133,7 @@ void draw_why(const Trial& trial) {
   const std::string help =
       fmt::format("A block of {} threads writes a tile of {} pixels, and reads {} more on each side.",
                   to_text(trial.block), to_text(trial.footprint.tile), trial.footprint.halo.width);
-  draw_tile_diagram(trial, canvas("diagram", {diagram, height}, help));
+  draw_tile_diagram(trial.footprint, trial.block, canvas("diagram", {diagram, height}, help));
 }
 
 const Trial* draw_block_map(const Study& study, Block in_use) {
@@ -172,7 +175,7 @@ const Trial* draw_block_map(const Study& study, Block in_use) {
 }
 
 void draw_radius_plot(const Study& study) {
-  constexpr std::array<Color, 6> kLines{0xF0625D, 0xF2B84B, 0xB08CF0, 0x62A8F5, 0x5CC8B0, 0xE6E8EC};
+  constexpr std::array<Color, 7> kLines{0xF0625D, 0xF2B84B, 0xB08CF0, 0x62A8F5, 0x5CC8B0, 0xE6E8EC, 0xF08CC8};
   const Box box = canvas("plot", {row_width(), em(12)},
                          "Time against the radius, on a logarithmic scale. The dim line is the floor.");
   const Box plot{box.corner + ImVec2(em(3.75F), em(0.5F)), box.size - ImVec2(em(4.25F), em(1.75F))};
@@ -209,7 +212,7 @@ void draw_radius_plot(const Study& study) {
     const Color color = kLines[variant % kLines.size()];
     draw.AddPolyline(points.data(), static_cast<int>(points.size()), ink(color), 0, em(0.125F));
     if (variant % 3 != 0) ImGui::SameLine(box.size.x * static_cast<float>(variant % 3) / 3);
-    text(study.trials[variant].variant->name, color);
+    text(fitted(std::string(study.trials[variant].variant->name), box.size.x / 3), color);
   }
 }
 

@@ -1,22 +1,21 @@
+#include "app/ui/lab_panel.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "app/bench/recorded.hpp"
+#include "app/ui/control_log.hpp"
 #include "app/ui/panels.hpp"
+#include "app/ui/param_editor.hpp"
 #include "kernels/backends/cpu/unpack.hpp"
 #include "kernels/base/text.hpp"
+#include "kernels/chain/kernel_file.hpp"
 #include "kernels/image/notation.hpp"
 
 namespace halotone::ui {
 namespace {
-
-/// The variant that runs the stage when it runs alone, or null if none can.
-const Variant* variant_in_use(const Stage& stage, Size picture, Block shared, const Gpu& gpu) {
-  const VariantChoice picked =
-      try_choose_variant({&stage, {picture, Format::Bgr}, stage.block_or(shared), gpu.limits});
-  return picked.why_not.empty() ? picked.variant : nullptr;
-}
 
 void offer_export(FileDialog& dialog, const Study& study) {
   const float width = share_of_row(2);
@@ -34,6 +33,25 @@ void offer_export(FileDialog& dialog, const Study& study) {
 
 }  // namespace
 
+Launch LabPanel::launch_of(const Stage& stage, Stage& resolved) const {
+  const Size picture = session_.framed_size();
+  resolved = in_pixels(stage, editor_.rows_at(stage));
+  return {&resolved,
+          {picture, Format::Bgr},
+          stage.block_or(editor_.plan.block),
+          display_.gpu() ? display_.gpu()->limits : kRecordedLimits};
+}
+
+/// Null if none can run.
+const Variant* LabPanel::variant_in_use(const Stage& stage) const {
+  // To ask whether the user's can run would be to run it.
+  if (stage.kernel.loaded && (is_effect(stage) || is_kernel_file(stage.variant)))
+    return &stage.kernel.loaded->variant();
+  Stage resolved;
+  const VariantChoice picked = try_choose_variant(launch_of(stage, resolved));
+  return picked.why_not.empty() ? picked.variant : nullptr;
+}
+
 void LabPanel::draw_stage_picker() {
   const Chain& chain = editor_.chain;
   const Card card;
@@ -46,18 +64,11 @@ void LabPanel::draw_stage_picker() {
     ImGui::SetNextItemWidth(row_width());
     draw_variant_picker(editor_.chain[place], place, session_.plan());
   }
-  if (const auto& gpu = display_.gpu()) {
-    if (const Variant* variant = variant_in_use(studied(), session_.framed_size(), editor_.plan.block, *gpu))
-      paragraph(variant->idea);
-  }
+  if (const Variant* variant = variant_in_use(studied()); variant != nullptr && !wants_kernel(studied()))
+    paragraph(variant->idea);
   Stage& stage = studied();
-  if (const Param* radius = radius_param(*stage.filter)) {
-    int value = stage.integer(radius->key);
-    field(radius->key);
-    if (slider("##radius", value, static_cast<int>(radius->low), static_cast<int>(radius->high),
-               radius->help))
-      set_number(stage, *radius, value);
-  }
+  if (const Param* radius = radius_param(*stage.filter))
+    draw_number_param(stage, *radius, editor_.rows_at(stage));
   if (!stage.block.automatic() &&
       button(fmt::format("Clear this stage's own block, {}", to_text(stage.block)),
              "Use the shape below again.", row_width()))
@@ -67,9 +78,14 @@ void LabPanel::draw_stage_picker() {
 void LabPanel::start(Study::Kind kind) {
   const Chain& chain = session_.chain();
   const auto stage = std::ranges::find(chain, studied_, &Stage::id);
-  if (!display_.gpu() || stage == chain.end()) return;
+  if (stage == chain.end()) return;
   study_.reset();
   measured_ = studied_;
+  raced_ = stage->kernel.loaded;
+  if (!display_.gpu()) {
+    study_ = recorded_study(stage->filter->name, kind);
+    return;
+  }
   worker_.start(
       [request = StudyRequest{kind, chain, static_cast<int>(stage - chain.begin()), editor_.plan.block},
        card = *display_.gpu(), frame = session_.frame()->framed](const auto& report) mutable {
@@ -80,32 +96,47 @@ void LabPanel::start(Study::Kind kind) {
 
 void LabPanel::draw_study_buttons() {
   const Stage& stage = studied();
-  const float width = share_of_row(3);
+  const float width = share_of_row(4);
   const auto offer = [&](const char* label, Study::Kind kind, bool possible, const char* help) {
-    ImGui::BeginDisabled(!possible || !stage.enabled || session_.frame() == nullptr);
+    ImGui::BeginDisabled(display_.gpu()
+                             ? !possible || !stage.enabled || is_effect(stage) || session_.frame() == nullptr
+                             : !has_recorded_study(stage.filter->name, kind));
     if (toggle(label, study_ && study_->kind == kind, help, width)) start(kind);
     ImGui::EndDisabled();
   };
   offer("Compare", Study::Kind::Variants, true,
         "Time every variant of this stage on this frame, and check each against the CPU.");
   ImGui::SameLine();
-  offer("Sweep blocks", Study::Kind::Blocks, true, "Time this stage in every block shape.");
+  offer("Sweep###Sweep blocks", Study::Kind::Blocks, true, "Time this stage in every block shape.");
   ImGui::SameLine();
-  const Param* radius = radius_param(*stage.filter);
-  offer(fmt::format("Against {}", radius != nullptr ? radius->key : "radius").c_str(), Study::Kind::Radii,
-        radius != nullptr, "Time every variant as the radius grows. For a filter that has one.");
+  offer("Against k", Study::Kind::Radii, radius_param(*stage.filter) != nullptr,
+        "Time every variant as the radius grows. For a filter that has one.");
+  ImGui::SameLine();
+  if (toggle("Source", shows_source_, "Show this variant's code, with drawings of its tile, halo and banks.",
+             width))
+    shows_source_ = !shows_source_;
 }
 
 void LabPanel::draw_results(const Study& study) {
   Stage& stage = studied();
-  const Variant* in_use = variant_in_use(stage, session_.framed_size(), editor_.plan.block, study.gpu);
+  const Variant* in_use = variant_in_use(stage);
+  const std::string_view in_use_name = in_use != nullptr ? in_use->name : "";
   const std::string progress = study.trials.size() < study.planned
                                    ? fmt::format(", {} of {}", study.trials.size(), study.planned)
                                    : "";
-  paragraph(fmt::format("Measured: {} at {}{}", excerpt(study.stage), to_text(study.size), progress));
+  const std::string title = fmt::format(
+      "{}: {} at {}{}", study.recorded ? "Not live. Recorded on an " + study.gpu.name : "Measured",
+      excerpt(study.stage), to_text(study.size), progress);
+  paragraph(title, study.recorded ? theme::kWarning : theme::kDim);
+  control_log::add_fact("study", [&] { return title; });
   if (study.kind == Study::Kind::Variants) {
-    if (const Trial* clicked = draw_variant_bars(study, in_use)) stage.variant = clicked->variant->name;
-    const auto shown = std::ranges::find(study.trials, in_use, &Trial::variant);
+    // The study may be of a file that the stage has since swapped for another.
+    if (const Trial* clicked = draw_variant_bars(study, in_use_name);
+        clicked != nullptr &&
+        std::ranges::count(stage.filter->variants, clicked->variant->name, &Variant::name) > 0)
+      stage.variant = clicked->variant->name;
+    const auto shown =
+        std::ranges::find(study.trials, in_use_name, [](const Trial& trial) { return trial.variant->name; });
     if (shown != study.trials.end() && shown->refusal.empty()) draw_why(*shown);
   } else if (study.kind == Study::Kind::Blocks) {
     const Block block = stage.block_or(editor_.plan.block);
@@ -124,42 +155,57 @@ void LabPanel::draw_results(const Study& study) {
 
 void LabPanel::draw() {
   const Chain& chain = editor_.chain;
-  if (auto fresh = worker_.news()) study_ = std::move(fresh);
+  if (auto fresh = worker_.news(); fresh && measured_ == studied_) study_ = std::move(fresh);
   attempt([&] { worker_.collect(); });
-  if (!display_.gpu()) {
-    heading("The Lab needs an NVIDIA GPU");
-    paragraph(
-        "It times CUDA kernels against each other on the live picture. For that it needs a card of the "
-        "GeForce 16 series or later, its driver, and a build made with the CUDA Toolkit, 12 or later.");
-    paragraph(fmt::format("Here, {}.", display_.why()), theme::kWarning);
-    return;
-  }
   if (chain.empty()) {
     paragraph("Add a stage to the chain, and study it here.");
+    kernels_.draw_buttons(nullptr);
     return;
   }
+  studied_ = kernels_.take_opened().value_or(studied_);
   if (find_stage(editor_.chain, studied_) == nullptr)
     studied_ = std::ranges::max_element(chain, {}, [](const Stage& stage) {
-                 return stage.filter->variants.size();
+                 return std::pair(wants_kernel(stage), stage.filter->variants.size());
                })->id;
   draw_stage_picker();
   if (studied_ != measured_) {
     worker_.cancel();
     study_.reset();
+    if (!display_.gpu() && has_recorded_study(studied().filter->name, Study::Kind::Variants))
+      start(Study::Kind::Variants);
+  } else if (study_ && !worker_.busy() && studied().enabled && studied().kernel.loaded != raced_) {
+    start(study_->kind);  // Each version that is saved races again.
   }
   draw_study_buttons();
   if (study_) {
     draw_results(*study_);
-  } else {
+  } else if (display_.gpu()) {
     paragraph(
         worker_.busy()
             ? "Measuring…"
             : "Switch variants above, and watch the time below the picture. Compare shows why they differ.");
   }
+  heading("Write your own");
+  kernels_.draw_buttons(&studied());
   if (const std::string_view lesson = studied().filter->lesson; !lesson.empty()) {
     heading("The lesson");
     paragraph(lesson);
   }
+  if (!display_.gpu()) {
+    heading("To measure here, the Lab needs an NVIDIA GPU");
+    paragraph(fmt::format(
+        "That is a card of the GeForce 16 series or later, its driver, and a build made with the CUDA "
+        "Toolkit, 12 or later. Here, {}.",
+        display_.why()));
+  }
+}
+
+void LabPanel::draw_over(const Placement& placement, float pixel_ratio) {
+  const auto box_of = [pixel_ratio](const Area& area) {
+    return Box{ImVec2(area.left, area.top) * (1 / pixel_ratio),
+               ImVec2(area.width, area.height) * (1 / pixel_ratio)};
+  };
+  kernels_.draw_marks(box_of(placement.picture), box_of(placement.clip), placement.mirror);
 }
 
 }  // namespace halotone::ui

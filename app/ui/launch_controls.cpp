@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/ui/panels.hpp"
+#include "kernels/chain/kernel_file.hpp"
 
 namespace halotone::ui {
 namespace {
@@ -43,6 +44,11 @@ void draw_launch_controls(Editor& editor, bool blocks_act) {
 }
 
 void draw_variant_picker(Stage& stage, std::size_t place, const Plan& plan) {
+  if (is_effect(stage)) {
+    ImGui::AlignTextToFramePadding();
+    text(fitted(stage.kernel.name(), row_width()), theme::kDim);
+    return;
+  }
   const Pass* pass = pass_of(plan, place);
   const std::string running = pass != nullptr ? fmt::format(" ({})", pass->variant->name) : "";
   if (begin_combo("##variant", stage.variant.empty() ? "auto" + running : stage.variant,

@@ -32,6 +32,7 @@ Overlay::Overlay(Window& window, const Display& display, Session& session, Outpu
       lab_(session, editor_, display, dialog_),
       timing_(session, display),
       quit_prompt_(window, exporter_) {
+  opener_.open_kernel = [this](const Path& file) { lab_.kernels().open(file); };
   ImGui::CreateContext();
   ImGui::GetIO().IniFilename = nullptr;
   ImGui_ImplGlfw_InitForOpenGL(window.handle(), false);
@@ -137,7 +138,7 @@ Box Overlay::draw_panels() {
     ImGui::End();
   }
   if (!roomy) place_looks();
-  return rest;
+  return lab_.draw_beside(rest, tab_ == Tab::Lab);
 }
 
 void Overlay::open_dropped(const DroppedFiles& dropped) {
@@ -171,6 +172,7 @@ void Overlay::lay_out(const InputEvent* event) {
   ImGui_ImplOpenGL3_NewFrame();
   feed_.begin_frame(event);
   control_log::begin_frame(event);
+  lab_.kernels().poll();
   editor_.begin();
   opener_.poll();
   if (const auto* key = std::get_if<KeyEvent>(event);
@@ -184,6 +186,7 @@ void Overlay::lay_out(const InputEvent* event) {
     view_.overlay = true;
   const Box picture = view_.overlay ? draw_panels() : Box{{}, ImGui::GetIO().DisplaySize};
   canvas_layout_ = draw_canvas(view_, crop_tool_, session_, picture, window_.pixel_ratio());
+  if (view_.overlay && canvas_layout_.result) lab_.draw_over(*canvas_layout_.result, window_.pixel_ratio());
   if (view_.overlay) draw_notices(session_, opener_.opening(), picture);
   if (view_.help) draw_help(shortcuts_, view_.help);
   if (window_.closing()) dialog_.dismiss();  // Two modal windows would close each other.

@@ -3,6 +3,7 @@
 #include "app/ui/camera_panel.hpp"
 #include "app/ui/canvas.hpp"
 #include "app/ui/keys.hpp"
+#include "app/ui/lab_panel.hpp"
 #include "app/ui/looks_panel.hpp"
 #include "app/ui/panels.hpp"
 #include "app/ui/quit_prompt.hpp"

@@ -3,7 +3,6 @@
 // The overlay's parts. Each is in the file of its name.
 
 #include "app/base/background.hpp"
-#include "app/bench/study.hpp"
 #include "app/devices/cameras.hpp"
 #include "app/ui/attempt.hpp"
 #include "app/ui/exporter.hpp"
@@ -79,36 +78,6 @@ class OutputPanel {
   Exporter& exporter_;
   FileDialog& dialog_;
 };
-
-class LabPanel {
- public:
-  LabPanel(const Session& session, Editor& editor, const Display& display, FileDialog& dialog)
-      : session_(session), editor_(editor), display_(display), dialog_(dialog) {}
-
-  void draw();
-
- private:
-  Stage& studied() { return *find_stage(editor_.chain, studied_); }
-  void draw_stage_picker();
-  void draw_study_buttons();
-  void start(Study::Kind kind);
-  void draw_results(const Study& study);
-
-  const Session& session_;
-  Editor& editor_;
-  const Display& display_;
-  FileDialog& dialog_;
-  StageId studied_ = 0;
-  StageId measured_ = 0;  // The stage that `study_` is of.
-  std::optional<Study> study_;
-  Background<Study> worker_;
-};
-
-/// The Lab's drawings. Each returns the trial that was clicked, if any.
-const Trial* draw_variant_bars(const Study& study, const Variant* in_use);
-const Trial* draw_block_map(const Study& study, Block in_use);
-void draw_radius_plot(const Study& study);
-void draw_why(const Trial& trial);
 
 class TimingPanel {
  public:

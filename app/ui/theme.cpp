@@ -41,7 +41,7 @@ void set_colors(ImGuiStyle& style) {
 #endif
 }
 
-/// From 1.92, Dear ImGui draws glyphs on demand, at the right density.
+/// From 1.92, Dear ImGui draws glyphs on demand, at the right density. The second font, its own, is for code.
 void load_font(float content_scale, float pixel_ratio) {
   ImGuiIO& io = ImGui::GetIO();
   const std::string_view font = embedded_fonts().begin()->second;
@@ -49,8 +49,10 @@ void load_font(float content_scale, float pixel_ratio) {
   config.FontDataOwnedByAtlas = false;
   void* bytes = const_cast<char*>(font.data());
 #if IMGUI_VERSION_NUM >= 19200
-  if (io.Fonts->Fonts.empty())
+  if (io.Fonts->Fonts.empty()) {
     io.Fonts->AddFontFromMemoryTTF(bytes, static_cast<int>(font.size()), kFontPixels, &config);
+    io.Fonts->AddFontDefault();
+  }
   ImGui::GetStyle().FontSizeBase = kFontPixels;
   ImGui::GetStyle().FontScaleDpi = content_scale / pixel_ratio;
 #else
@@ -59,6 +61,11 @@ void load_font(float content_scale, float pixel_ratio) {
   io.Fonts->Clear();
   io.Fonts->AddFontFromMemoryTTF(bytes, static_cast<int>(font.size()),
                                  std::round(kFontPixels * content_scale), &config, kLetters.data());
+  ImFontConfig code;
+  code.SizePixels = 13 * std::round(content_scale);  // It is drawn in whole pixels.
+  code.OversampleH = code.OversampleV = 1;
+  code.PixelSnapH = true;
+  io.Fonts->AddFontDefault(&code);
   io.FontGlobalScale = 1 / pixel_ratio;
   ImGui_ImplOpenGL3_DestroyDeviceObjects();
 #endif

@@ -345,12 +345,14 @@ void draw_label(ImVec2 anchor, const std::string& words, Color color, ImVec2 ali
   draw_text(corner + padding, words, color);
 }
 
-void draw_texture(const Texture& texture, const Box& box) {
+ImTextureID texture_id(const Texture& texture) {
   // ImTextureID is a pointer in some versions and an integer in others, and only this cast suits both.
-  const auto id =
-      (ImTextureID) static_cast<std::uintptr_t>(texture.name());  // NOLINT(performance-no-int-to-ptr)
-  ImGui::GetWindowDrawList()->AddImageRounded(id, box.corner, box.far_corner(), {0, 0}, {1, 1}, ink(kWhite),
-                                              ImGui::GetStyle().FrameRounding);
+  return (ImTextureID) static_cast<std::uintptr_t>(texture.name());  // NOLINT(performance-no-int-to-ptr)
+}
+
+void draw_texture(const Texture& texture, const Box& box) {
+  ImGui::GetWindowDrawList()->AddImageRounded(texture_id(texture), box.corner, box.far_corner(), {0, 0},
+                                              {1, 1}, ink(kWhite), ImGui::GetStyle().FrameRounding);
 }
 
 void draw_swatches(const Palette& colors, const Box& box) {

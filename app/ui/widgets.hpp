@@ -119,6 +119,7 @@ void draw_text(ImVec2 anchor, std::string_view words, Color color, ImVec2 alignm
 /// Text on a dark plate, so that it reads over any picture.
 void draw_label(ImVec2 anchor, const std::string& words, Color color, ImVec2 alignment);
 
+ImTextureID texture_id(const Texture& texture);
 void draw_texture(const Texture& texture, const Box& box);
 void draw_swatches(const Palette& colors, const Box& box);
 

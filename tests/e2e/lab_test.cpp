@@ -1,0 +1,60 @@
+// The Lab and the user's kernels in the real window, with a GPU or without.
+
+#include <fmt/format.h>
+
+#include "app/files/kernel_files.hpp"
+#include "kernels/custom/compiler.hpp"
+#include "tests/support/host_kernel.hpp"
+#include "tests/support/pictures.hpp"
+#include "tests/support/viewer_driver.hpp"
+
+namespace halotone::test {
+namespace {
+
+class LabViewerTest : public SandboxTest, public ViewerDriver {};
+
+TEST_F(LabViewerTest, WithNoGpuItShowsRecordingsSourcesAndDrawings) {
+  launch("demo --size 64 --backend cpu --chain morphology");
+  click("Lab");
+  EXPECT_TRUE(shows("study", "Not live. Recorded on an NVIDIA"));
+  click("colliding-pitch");
+  click("Source");
+  EXPECT_TRUE(shows("code", "colliding-pitch, in kernels/filters/morphology/morphology.cu"));
+  EXPECT_NE(value("code/marked"), "");
+  EXPECT_TRUE(shows("banks", "32 take turns"));
+  EXPECT_TRUE(shows("tile", "read 1 more on each side"));
+  EXPECT_TRUE(succeeded(quit()));
+}
+
+TEST_F(LabViewerTest, ADroppedFileIsFollowedAndOnlyItRunsUnasked) {
+  write_starter("effect", "mine.cu", false);
+  write_file("other.look", "custom:file=other.cu:glow=7");
+  launch("demo --size 64 --chain none");
+  drop("mine.cu", at("picture"));
+  EXPECT_TRUE(shows("chain", "custom:file="));
+  if (why_no_compiler().empty()) {
+    EXPECT_TRUE(shows("kernel/status", test_gpu() ? "mine.cu is running" : "mine.cu compiles"));
+    const std::string broken = edited_starter("effect", {{"sinf", "sine"}});
+    write_file("mine.cu", broken);
+    EXPECT_TRUE(shows("kernel/status", fmt::format("mine.cu:{}: error", line_with(broken, "sine"))));
+  } else {
+    EXPECT_TRUE(shows("kernel/status", "NVRTC"));
+  }
+  drop("other.look", at("picture"));
+  EXPECT_TRUE(shows("kernel/status", "wants to run"));
+  click("kernel/Not now");
+  ASSERT_TRUE(succeeded(quit()));
+
+  // The saved chain asks again, and has lost nothing.
+  launch("");
+  EXPECT_TRUE(shows("chain", "other.cu:glow=7"));
+  click("kernel/Run it");
+  EXPECT_TRUE(shows("kernel/status", "other.cu'"));
+  ASSERT_TRUE(succeeded(quit()));
+  launch("--allow-kernels");
+  EXPECT_TRUE(shows("kernel/status", "other.cu'"));
+  EXPECT_TRUE(succeeded(quit()));
+}
+
+}  // namespace
+}  // namespace halotone::test
