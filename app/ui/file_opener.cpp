@@ -59,7 +59,7 @@ void FileOpener::open(const Path& path, bool prefer_palette) {
 }
 
 void FileOpener::open_as_background(const Path& path) {
-  if (extension_of(path) == ".look" || is_named_like_a_palette(path)) {
+  if (extension_of(path) == ".look" || extension_of(path) == ".cu" || is_named_like_a_palette(path)) {
     open(path);
   } else {
     editor_.use_background(std::filesystem::absolute(path).string());

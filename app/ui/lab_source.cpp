@@ -14,6 +14,34 @@
 namespace halotone::ui {
 namespace {
 
+constexpr int kWrapIndent = 8;
+
+/// A line of source, or as much of it as fits the view's width.
+struct CodeRow {
+  int line;
+  bool goes_on;  // From the row above.
+  std::string_view code, comment;
+};
+
+std::vector<CodeRow> wrapped(const std::vector<std::string_view>& lines, int columns) {
+  std::vector<CodeRow> rows;
+  for (int line = 1; line <= std::ssize(lines); ++line) {
+    const std::string_view whole = lines[line - 1];
+    const std::size_t comment = std::min(whole.find("//"), whole.size());
+    for (std::size_t start = 0, end = 0; start == 0 || start < whole.size(); start = end + 1) {
+      const std::size_t room = std::max(columns - (start > 0 ? kWrapIndent : 0), kWrapIndent);
+      const std::size_t space = whole.substr(start, room + 1).rfind(' ');
+      const bool fits = whole.size() - start <= room;
+      end = fits || space == std::string_view::npos ? std::min(whole.find(' ', start + room), whole.size())
+                                                    : start + space;
+      const std::size_t parting = std::clamp(comment, start, end);
+      rows.push_back(
+          {line, start > 0, whole.substr(start, parting - start), whole.substr(parting, end - parting)});
+    }
+  }
+  return rows;
+}
+
 std::string banks_text(int stride_bytes) {
   if (stride_bytes == 0) return "All of a warp reads one word, which is sent to each at once.";
   if (stride_bytes < 4)
@@ -49,24 +77,28 @@ void SourceView::draw(const std::string& name, const VariantSource& source, Colo
 #endif
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, em(0.15F)});
   const float step = ImGui::GetTextLineHeightWithSpacing();
-  ImGui::SetNextWindowContentSize({0, step * static_cast<float>(source.lines.size())});
-  ImGui::BeginChild("lines", {}, 0, ImGuiWindowFlags_HorizontalScrollbar);
-  if (std::exchange(shown_, name) != name) ImGui::SetScrollY(step * static_cast<float>(source.start - 1));
+  const float width = ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ScrollbarSize;
+  const std::vector<CodeRow> rows =
+      wrapped(source.lines, static_cast<int>(width / ImGui::CalcTextSize("0").x) - 4);
+  ImGui::SetNextWindowContentSize({0, step * static_cast<float>(rows.size())});
+  ImGui::BeginChild("lines");
+  if (std::exchange(shown_, name) != name)
+    ImGui::SetScrollY(
+        step *
+        static_cast<float>(std::ranges::lower_bound(rows, source.start, {}, &CodeRow::line) - rows.begin()));
   ImGuiListClipper clipper;
-  clipper.Begin(static_cast<int>(source.lines.size()), step);
+  clipper.Begin(static_cast<int>(rows.size()), step);
   while (clipper.Step()) {
     for (int index = clipper.DisplayStart; index < clipper.DisplayEnd; ++index) {
-      const std::string_view line = source.lines[index];
+      const CodeRow& row = rows[index];
       const ImVec2 corner = ImGui::GetCursorScreenPos() - ImVec2(0, 1);
-      if (std::ranges::count(source.marked, index + 1) > 0)
-        ImGui::GetWindowDrawList()->AddRectFilled(
-            corner, corner + ImVec2(ImGui::GetWindowWidth() + ImGui::GetScrollX(), step), ink(mark, 0.6F));
-      const std::size_t comment = std::min(line.find("//"), line.size());
-      text(fmt::format("{:>3} ", index + 1), theme::kDim);
+      if (std::ranges::count(source.marked, row.line) > 0)
+        ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + ImVec2(width, step), ink(mark, 0.6F));
+      text(row.goes_on ? std::string(4 + kWrapIndent, ' ') : fmt::format("{:>3} ", row.line), theme::kDim);
       ImGui::SameLine();
-      text(line.substr(0, comment));
+      text(row.code);
       ImGui::SameLine();
-      text(line.substr(comment), theme::kDim);
+      text(row.comment, theme::kDim);
     }
   }
   ImGui::EndChild();
