@@ -23,7 +23,7 @@ void check_loaded(const Stage& loaded, Block block, const std::function<Image()>
   Stage stage = in_pixels(loaded, picture ? picture->layout().size.height : kUsualRows);
   stage.enabled = true;
   if (is_rival) report.finding = check_on_small_pictures(stage, block);
-  if (!picture || (report.finding && report.finding->kind == Finding::Kind::Limit)) return;
+  if (!picture || (report.finding && report.finding->kind == Finding::Kind::NotChecked)) return;
 
   if (std::optional<Finding> found = is_rival ? check_on_picture(stage, block, *picture) : std::nullopt) {
     report.on_picture = found->wrong;

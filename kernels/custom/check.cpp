@@ -217,13 +217,20 @@ std::optional<Finding> check_on_small_pictures(const Stage& stage, Block block) 
     auto [finding, seconds] = compare_checked({&small.stage, small.input, small.block, kernel.gpu()},
                                               noise_picture(small.input, 0));
     // A hard setting may be past a limit, and is then refused when it is asked for.
-    if (finding && finding->kind == Finding::Kind::Limit && !is_first) continue;
+    if (finding && finding->kind == Finding::Kind::Limit) {
+      if (is_first) return Finding{.kind = Finding::Kind::NotChecked, .detail = finding->detail};
+      continue;
+    }
     if (finding && small.block != kernel.declaration().block && !first)
       finding->advice += " If it is written for one shape only, end its 'block' line with the word fixed.";
     if (finding && !finding->harmless) return finding;
-    if (seconds > (is_first ? kLongestKernelSeconds : kLongestCheckSeconds))
-      return past_limit(fmt::format(
-          "even a small picture holds the GPU for {:.1f} s, so a frame would freeze the display", seconds));
+    if (seconds > (is_first ? kLongestKernelSeconds : kLongestCheckSeconds)) {
+      return Finding{
+          .kind = Finding::Kind::NotChecked,
+          .detail = fmt::format(
+              "even a small picture holds the GPU for {:.1f} s, so a frame would freeze the display",
+              seconds)};
+    }
     if (!first) first = std::move(finding);
   }
   const Launch repeated{&cases.front().stage, {{161, 91}}, kernel.declaration().block, kernel.gpu()};

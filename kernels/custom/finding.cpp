@@ -119,9 +119,9 @@ Finding wrong_result(const abi::Fault& unset, const WrongPixels& wrong, Block bl
 }  // namespace
 
 std::string_view Finding::title() const {
-  constexpr std::array<std::string_view, 9> kTitles{
-      "index out of bounds", "missing barrier", "missing halo", "tile not filled", "pixels never written",
-      "wrong border",        "wrong result",    "bad launch",   "refused"};
+  constexpr std::array<std::string_view, 10> kTitles{
+      "index out of bounds", "missing barrier", "missing halo", "tile not filled",   "pixels never written",
+      "wrong border",        "wrong result",    "bad launch",   "cannot be checked", "refused"};
   return kTitles.at(static_cast<std::size_t>(kind));
 }
 

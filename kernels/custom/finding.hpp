@@ -32,6 +32,7 @@ struct Finding {
     WrongBorder,
     WrongValue,
     BadLaunch,
+    NotChecked,
     Limit,  ///< No mistake: these settings are too much for the card, or for a rival.
   };
 

@@ -193,6 +193,13 @@ TEST_P(KernelCheckTest, OneThatWouldTakeTooLongIsRefusedBeforeItRunsAtFullSize) 
   EXPECT_LT(device_.most_threads, 100000);
 }
 
+TEST_P(KernelCheckTest, OneThatCannotBeCheckedDoesNotRun) {
+  const KernelReport report =
+      attempt_tile({{"(blockDim.y + 2 * k) * 4", "(blockDim.y + 2 * k) * 4 + (k - 1) * 1000000"}});
+  EXPECT_THAT(report.trouble("mine.cu"), testing::StartsWith("mine.cu: cannot be checked: its tile needs"));
+  EXPECT_FALSE(report.may_run());
+}
+
 TEST_P(KernelCheckTest, AnEffectReadsPixelsSlidersTimeAndItsLastOutput) {
   attempt_kernel(
       "#pragma halotone slider int shift = 2 from -9 to 9\n#pragma halotone slider float Gain = 0.5 from 0 "
