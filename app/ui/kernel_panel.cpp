@@ -115,11 +115,11 @@ void KernelPanel::draw_buttons(const Stage* studied) {
 }
 
 void KernelPanel::draw_question(const Stage& stage, bool refused) {
-  const std::string question = refused ? fmt::format("{} is not running.", stage.kernel.name())
-                                       : fmt::format(
-                                             "This chain wants to run the code in {}. A kernel can crash or "
-                                             "freeze the display, so run only one that you trust.",
-                                             stage.kernel.path);
+  std::string question = refused ? fmt::format("{} is not running.", stage.kernel.name())
+                                 : fmt::format(
+                                       "This chain wants to run the code in {}. A kernel can crash or "
+                                       "freeze the display, so run only one that you trust.",
+                                       stage.kernel.path);
   control_log::add_fact("status", [&] { return question; });
   paragraph(question, refused ? theme::kDim : theme::kWarning);
   if (button("Run it", "Compile this file, and run it whenever it is saved, until halotone closes.", em(7)))

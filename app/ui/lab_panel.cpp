@@ -124,9 +124,9 @@ void LabPanel::draw_results(const Study& study) {
   const std::string progress = study.trials.size() < study.planned
                                    ? fmt::format(", {} of {}", study.trials.size(), study.planned)
                                    : "";
-  const std::string title = fmt::format(
-      "{}: {} at {}{}", study.recorded ? "Not live. Recorded on an " + study.gpu.name : "Measured",
-      excerpt(study.stage), to_text(study.size), progress);
+  std::string title = fmt::format("{}: {} at {}{}",
+                                  study.recorded ? "Not live. Recorded on an " + study.gpu.name : "Measured",
+                                  excerpt(study.stage), to_text(study.size), progress);
   paragraph(title, study.recorded ? theme::kWarning : theme::kDim);
   control_log::add_fact("study", [&] { return title; });
   if (study.kind == Study::Kind::Variants) {
