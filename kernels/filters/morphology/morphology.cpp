@@ -46,7 +46,7 @@ Footprint transposed(const Launch& launch) {
 Footprint vectorized(const Launch& launch) {
   const int radius = launch.stage->integer("radius");
   const int words = launch.block.width + 2 * morphology_halo_words(radius);
-  const int rows = kMorphologyRows * launch.block.height;
+  const int rows = morphology_rows(radius >= kWideRadius) * launch.block.height;
   return {.tile = {4 * launch.block.width, rows},
           .halo = {radius, radius},
           .shared_bytes = 4 * words * rows * bytes_per_pixel(launch.input.format),
@@ -71,7 +71,7 @@ Filter morphology_filter() {
             .choices = {"erode", "dilate", "open", "close"},
             .label = "Action"},
            labelled("Reach", radius_param("radius", "How far it reaches, in pixels.", Param::Kind::Integer,
-                                          "1", 0, 16))},
+                                          "1", 0, kMaxMorphologyRadius))},
       .variants = {{"registers", "Rows, then columns, with every neighbour from global memory.",
                     HALOTONE_LAUNCHER(morphology_registers_launcher), direct},
                    {"shared-planar", "From a tile in which a pixel's bytes are a plane apart.",
@@ -82,7 +82,8 @@ Filter morphology_filter() {
                     HALOTONE_LAUNCHER(morphology_colliding_pitch_launcher), transposed<false>},
                    {"padded-pitch", "The same tile one word wider, so that columns start in different banks.",
                     HALOTONE_LAUNCHER(morphology_padded_pitch_launcher), transposed<true>},
-                   {"vectorized", "Both passes in one kernel, 16 pixels a thread, two bytes an instruction.",
+                   {"vectorized",
+                    "Both passes in one kernel, 16 or 32 pixels a thread, two bytes an instruction.",
                     HALOTONE_LAUNCHER(morphology_vectorized_launcher), vectorized}},
       .prepare_cpu = morphology_on_cpu,
       .mixes_pixels = [](const Stage& stage) { return stage.integer("radius") > 0; },

@@ -4,8 +4,13 @@
 
 namespace halotone {
 
+inline constexpr int kMaxMorphologyRadius = 16;
+
+/// From this radius the tuned kernel takes a second form, whose cost hardly grows.
+inline constexpr int kWideRadius = 4;
+
 /// Rows that a thread of the tuned kernel finishes.
-inline constexpr int kMorphologyRows = 4;
+HALOTONE_PORTABLE constexpr int morphology_rows(bool wide) { return wide ? 8 : 4; }
 
 /// The words from one column to the next in the column pass's transposed tile: a multiple of the 32 banks,
 /// or one more.
