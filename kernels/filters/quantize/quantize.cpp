@@ -174,7 +174,7 @@ Filter quantize_filter() {
                           return Footprint{.tile = {launch.input.size.width, kWarp}};
                         },
                     .why_not = unless_diffusing,
-                    .block = {kWarp, 1},
+                    .block = {kWavefrontThreads, 1},
                     .keeps_block = true}},
       .pixel_ops = quantize_ops,
       .prepare_cpu = diffuse_on_cpu,

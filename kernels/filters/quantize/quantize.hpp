@@ -14,6 +14,9 @@ inline bool matches_luma(const Stage& stage) { return stage.choice("match") == "
 /// The stage's error diffusion, if it has one.
 std::optional<Diffusion> diffusion_of(const Stage& stage);
 
+/// One warp diffuses, one listens to the band above, and the rest move pixels.
+inline constexpr int kWavefrontThreads = 10 * kWarp;
+
 namespace cuda {
 Launcher quantize_naive_launcher, quantize_shared_launcher, wavefront_launcher;
 }  // namespace cuda
