@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "kernels/palette/hash.hpp"
+#include "kernels/palette/matcher.hpp"
 
 namespace halotone {
 namespace {
@@ -96,6 +97,23 @@ std::vector<std::uint16_t> bayer_thresholds(int side, double strength) {
     return rank;
   };
   return thresholds_from(rank_at, side * side, strength);
+}
+
+GrayDither make_gray_dither(const Matcher& matcher) {
+  GrayDither dither{};
+  for (int level = 0; level < kLevels; ++level) {
+    const DitherMix mix = dither_mix(gray_color(level), matcher.tables,
+                                     [&](Rule rule, Color color) { return matcher.search(rule, color); });
+    // A gray that the palette does not reach has cuts far outside the thresholds, and in any order.
+    const int middle = clamped(mix.cuts[1], 0, kThresholds);
+    const int cuts[4] = {clamped(mix.cuts[0], 0, middle), middle, clamped(mix.cuts[2], middle, kThresholds),
+                         kThresholds};
+    for (int part = 0; part < 4; ++part) {
+      dither.cuts[level].at[part] = static_cast<std::uint16_t>(cuts[part]);
+      dither.colors[level][part] = matcher.tables.colors[mix.indices[part]];
+    }
+  }
+  return dither;
 }
 
 std::vector<std::uint16_t> blue_noise_thresholds(double strength) {

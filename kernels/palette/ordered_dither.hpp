@@ -35,14 +35,22 @@ HALOTONE_PORTABLE ColorPair pair_around(Color color, int level, const MatchTable
   return {dark, light, low, high, high > low ? (level - low) * kPairWeight / (high - low) : 0};
 }
 
-/// The palette index for a pixel whose place has `threshold`.
-///
+/// Four palette indices from dark to light, and the thresholds at which each gives way to the next.
+struct DitherMix {
+  int indices[4];
+  int cuts[3];
+
+  [[nodiscard]] HALOTONE_PORTABLE int at(int threshold) const {
+    if (threshold < cuts[1]) return threshold < cuts[0] ? indices[0] : indices[1];
+    return threshold < cuts[2] ? indices[2] : indices[3];
+  }
+};
+
 /// Adding noise and taking the nearest colour keeps brightness only on an even palette. Instead, the pixel
 /// is mixed from a pair that brackets its luma, which keeps brightness on any. A second pair, aimed at what
 /// the first got wrong, mends the hue. The four are laid out from dark to light, and the threshold picks.
 template <class Search>
-HALOTONE_PORTABLE int dither_ordered(Color color, int threshold, const MatchTables& tables,
-                                     const Search& search) {
+HALOTONE_PORTABLE DitherMix dither_mix(Color color, const MatchTables& tables, const Search& search) {
   const int level = luma(color);
   const ColorPair first = pair_around(color, level, tables, search);
   const Rgb mixed =
@@ -54,15 +62,33 @@ HALOTONE_PORTABLE int dither_ordered(Color color, int threshold, const MatchTabl
       level, tables, search);
   if (level < second.dark_luma || level > second.light_luma) second = first;
 
-  const bool darks = threshold < kThresholds - first.light_share - second.light_share;
-  if (darks) {
-    const bool in_order = first.dark_luma <= second.dark_luma;
-    const bool lower = threshold < kPairWeight - (in_order ? first.light_share : second.light_share);
-    return lower == in_order ? first.dark : second.dark;
-  }
-  const bool in_order = first.light_luma <= second.light_luma;
-  const bool lower = threshold < kThresholds - (in_order ? second.light_share : first.light_share);
-  return lower == in_order ? first.light : second.light;
+  const bool darks_in_order = first.dark_luma <= second.dark_luma;
+  const bool lights_in_order = first.light_luma <= second.light_luma;
+  return {{darks_in_order ? first.dark : second.dark, darks_in_order ? second.dark : first.dark,
+           lights_in_order ? first.light : second.light, lights_in_order ? second.light : first.light},
+          {kPairWeight - (darks_in_order ? first.light_share : second.light_share),
+           kThresholds - first.light_share - second.light_share,
+           kThresholds - (lights_in_order ? second.light_share : first.light_share)}};
 }
+
+/// The palette index for a pixel whose place has `threshold`.
+template <class Search>
+HALOTONE_PORTABLE int dither_ordered(Color color, int threshold, const MatchTables& tables,
+                                     const Search& search) {
+  return dither_mix(color, tables, search).at(threshold);
+}
+
+/// The mixes of all 256 grays, so that a gray picture needs no search.
+struct GrayDither {
+  /// A mix's three cuts. The fourth is past every threshold.
+  struct alignas(8) Cuts {
+    std::uint16_t at[4];
+  };
+
+  Cuts cuts[kLevels];
+  Color colors[kLevels][4];
+};
+
+GrayDither make_gray_dither(const struct Matcher& matcher);
 
 }  // namespace halotone
