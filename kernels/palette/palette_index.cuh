@@ -70,15 +70,15 @@ struct PaletteIndex {
     return static_cast<int>(one[0]);
   }
 
-  /// Replaces colours with entries of `table`.
-  template <int kQuads>
+  /// Replaces the first `kWidth` colours of each quad with entries of `table`.
+  template <int kWidth, int kQuads>
   __device__ void replace(Quad (&quads)[kQuads], const Color* table) const {
-    Color colors[4 * kQuads];
+    Color colors[kWidth * kQuads];
 #pragma unroll
-    for (int i = 0; i < 4 * kQuads; ++i) colors[i] = quads[i / 4].pixel[i % 4];
+    for (int i = 0; i < kWidth * kQuads; ++i) colors[i] = quads[i / kWidth].pixel[i % kWidth];
     look_up(colors);
 #pragma unroll
-    for (int i = 0; i < 4 * kQuads; ++i) quads[i / 4].pixel[i % 4] = table[colors[i]];
+    for (int i = 0; i < kWidth * kQuads; ++i) quads[i / kWidth].pixel[i % kWidth] = table[colors[i]];
   }
 };
 

@@ -1,4 +1,5 @@
 #include "kernels/device/launch.cuh"
+#include "kernels/device/past.hpp"
 #include "kernels/device/quad.cuh"
 #include "kernels/person/edge.hpp"
 
@@ -87,12 +88,6 @@ __global__ void apply_lines_kernel(ConstImageView source, ImageView out, ConstIm
   store_quad(next, x, y, quad);
 }
 
-/// A pass that is new has no past, though others have.
-struct EdgePast {
-  ImageView masks[2];
-  bool written[2] = {};
-};
-
 }  // namespace
 
 PassFunction edge_launcher(const Pass& pass, Workspace& workspace) {
@@ -103,17 +98,12 @@ PassFunction edge_launcher(const Pass& pass, Workspace& workspace) {
   Line* lines = workspace.allocate<Line>(small.area());
   const std::vector<Between> places = places_between(pass.output.size.width, kShrunkWidth);
   const Between* columns = workspace.upload(places.data(), places.size());
-  const auto past = workspace.keep(pass.identity, [&] {
-    return std::make_shared<EdgePast>(EdgePast{{workspace.image(pass.output), workspace.image(pass.output)}});
-  });
-  return [=, &workspace](const PassInputs& in, ImageView out) {
+  Past& past = Past::of(pass.identity, pass.output, workspace);
+  return [=, &past, &workspace](const PassInputs& in, ImageView out) {
     launch(workspace, fit_lines_kernel, windows, in.second, in.third, fitted);
     launch(workspace, mean_lines_kernel, windows, fitted, lines);
-    const int read = in.history.read;
-    launch(workspace, apply_lines_kernel, quads, in.first, out,
-           in.history.valid && past->written[read] ? past->masks[read] : ImageView(), past->masks[read ^ 1],
-           lines, columns);
-    past->written[read ^ 1] = true;
+    const auto [last, next] = past.turn(in.history);
+    launch(workspace, apply_lines_kernel, quads, in.first, out, last, next, lines, columns);
   };
 }
 

@@ -17,9 +17,8 @@ struct PackedBlur {
 };
 
 /// Fills the planes with the tile and its halo: all channels, or `channel` alone if there is one plane.
-template <int kChannels, class Fusion>
-__device__ void load_tile(const ConstImageView& in, const PackedTileShape& tile, const Fusion& fusion,
-                          int channel, Word* planes) {
+template <int kChannels>
+__device__ void load_tile(const ConstImageView& in, const PackedTileShape& tile, int channel, Word* planes) {
   const int left = 4 * (static_cast<int>(blockIdx.x) * tile.columns - tile.halo);
   const int top = 4 * (static_cast<int>(blockIdx.y) * tile.rows - tile.halo);
   int row = thread_rank() / tile.pitch();
@@ -29,7 +28,7 @@ __device__ void load_tile(const ConstImageView& in, const PackedTileShape& tile,
     const int x = left + 4 * column;
     const int y = reflect(top + row, in.height);
     if (x >= 0 && x < in.width) {
-      const PlanarQuad quad = fusion.template feed<kChannels>(load_raw(in, x, y), in.format, x, y);
+      const PlanarQuad quad = planes_of<kChannels>(load_raw(in, x, y), in.format);
 #pragma unroll
       for (int c = 0; c < kChannels; ++c) {
         if (tile.planes == kChannels || c == channel) {
@@ -105,7 +104,7 @@ __global__ void HALOTONE_ANY_BLOCK blur_packed(ConstImageView in, ImageView out,
   Quad result[4] = {};
 #pragma unroll 1
   for (int channel = kChannels - 1; channel >= 0; --channel) {
-    if (channel == kChannels - 1 || tile.planes == 1) load_tile<kChannels>(in, tile, fusion, channel, planes);
+    if (channel == kChannels - 1 || tile.planes == 1) load_tile<kChannels>(in, tile, channel, planes);
     __syncthreads();
     blur_rows(blur, planes + (tile.planes == 1 ? 0 : channel * tile.plane_words()), sums);
     __syncthreads();

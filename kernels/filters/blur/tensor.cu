@@ -88,14 +88,12 @@ class RowLoader {
     end_copy_group();
   }
 
-  template <class Fusion>
-  __device__ void convert(int step, int slot, const Fusion& fusion, Word* planes) const {
+  __device__ void convert(int slot, Word* planes) const {
     Word* row = planes + row_ * shape().plane_pitch();
-    // Only a general program can turn gray into colour on the way in.
-    if ((kChannels == 1 || !Fusion::kLean) && is_gray()) {
-      convert_from<Format::Gray>(step, slot, fusion, row);
+    if (is_gray()) {
+      convert_from<Format::Gray>(slot, row);
     } else {
-      convert_from<Format::Bgr>(step, slot, fusion, row);
+      convert_from<Format::Bgr>(slot, row);
     }
     if (first_x_ >= 0 && first_x_ + 4 * shape().quads() <= in_.width) return;
     __syncwarp();
@@ -109,47 +107,35 @@ class RowLoader {
   static constexpr int kCopies =
       (3 * TensorShape::kStripWidth + 2 * TensorShape{kWindow}.raw_margin(3) - 1) / kCopyStride + 1;
 
-  [[nodiscard]] __device__ bool is_gray() const { return in_.format == Format::Gray; }
+  [[nodiscard]] __device__ bool is_gray() const { return kChannels == 1 && in_.format == Format::Gray; }
 
   [[nodiscard]] __device__ int source_row(int step) const {
     const int y = first_y_ + kStepRows * step;
     return static_cast<unsigned>(y) < static_cast<unsigned>(in_.height) ? y : reflect(y, in_.height);
   }
 
-  template <Format kFormat, class Fusion>
-  __device__ void convert_from(int step, int slot, const Fusion& fusion, Word* row) const {
+  template <Format kFormat>
+  __device__ void convert_from(int slot, Word* row) const {
     constexpr int kTurns = (shape().quads() - 1) / kRowThreads + 1;
     const auto wanted = [&](int turn) {
       return (turn + 1) * kRowThreads <= shape().quads() || turn * kRowThreads + lane_ < shape().quads();
     };
-    const auto read = [&](int turn) {
-      return read_raw(raw_ + slot + skip_ + 4 * kRowThreads * bytes_per_pixel(kFormat) * turn, kFormat);
-    };
-    const auto store = [&](int turn, const PlanarQuad& quad) {
+    // Every read comes before the first store, which might alias it. Converting bytes that were never
+    // loaded is harmless, and keeps tests out of the way.
+    RawQuad raw[kTurns] = {};
 #pragma unroll
-      for (int channel = 0; channel < kChannels; ++channel)
-        row[channel * shape().plane_words() + turn * kRowThreads + lane_] = quad.plane[channel];
-    };
-    if constexpr (Fusion::kLean) {
-      // Every read comes before the first store, which might alias it. Converting bytes that were never
-      // loaded is harmless, and keeps tests out of the way.
-      RawQuad raw[kTurns] = {};
+    for (int turn = 0; turn < kTurns; ++turn) {
+      if (wanted(turn))
+        raw[turn] =
+            read_raw(raw_ + slot + skip_ + 4 * kRowThreads * bytes_per_pixel(kFormat) * turn, kFormat);
+    }
 #pragma unroll
-      for (int turn = 0; turn < kTurns; ++turn) {
-        if (wanted(turn)) raw[turn] = read(turn);
-      }
+    for (int turn = 0; turn < kTurns; ++turn) {
+      const PlanarQuad quad = planes_of<kChannels>(raw[turn], kFormat);
 #pragma unroll
-      for (int turn = 0; turn < kTurns; ++turn) {
-        const PlanarQuad quad = fusion.template feed<kChannels>(raw[turn], kFormat, 0, 0);
-        if (wanted(turn)) store(turn, quad);
-      }
-    } else {
-      const int y = source_row(step);
-#pragma unroll 1
-      for (int turn = 0; turn < kTurns; ++turn) {
-        const int x = first_x_ + 4 * (turn * kRowThreads + lane_);
-        if (wanted(turn) && x >= 0 && x < in_.width)
-          store(turn, fusion.template feed<kChannels>(read(turn), kFormat, x, y));
+      for (int channel = 0; channel < kChannels; ++channel) {
+        if (wanted(turn))
+          row[channel * shape().plane_words() + turn * kRowThreads + lane_] = quad.plane[channel];
       }
     }
   }
@@ -211,8 +197,8 @@ struct RollingSums {
 };
 
 template <int kWindow, int kChannels, class Fusion>
-__global__ void __launch_bounds__(kThreads,
-                                  tensor_blocks_per_multiprocessor(kWindow, kChannels, Fusion::kLean))
+__global__ void __launch_bounds__(kThreads, tensor_blocks_per_multiprocessor(kWindow, kChannels,
+                                                                             Fusion::kLean || kChannels == 3))
     blur_tensor(ConstImageView in, ImageView out, const BandPiece* bands, int strip_rows,
                 const __grid_constant__ Fusion fusion) {
   constexpr TensorShape kShape{kWindow};
@@ -231,7 +217,7 @@ __global__ void __launch_bounds__(kThreads,
 #pragma unroll
   for (int step = 0; step < kRawSteps; ++step) loader.request(step, steps, step * kSlotBytes);
 
-  if (Fusion::kHasTable) table[thread_rank()] = fusion.table()[thread_rank()];
+  if (thread_rank() < Fusion::kTableWords) table[thread_rank()] = fusion.table()[thread_rank()];
   BandPiece across[kWindow];
   BandPiece down[kWindow];
 #pragma unroll
@@ -253,13 +239,16 @@ __global__ void __launch_bounds__(kThreads,
     const int set = (step & 1) * kSetWords;
     await_copy_groups<kRawSteps - 1>();
     __syncwarp();
-    loader.convert(step, slot, fusion, planes + set);
+    loader.convert(slot, planes + set);
     __syncthreads();
     loader.request(step + kRawSteps, steps, slot);
 #pragma unroll
     for (int channel = 0; channel < kChannels; ++channel) {
       sums[channel].push(own_piece + 4 * (set + channel * kShape.plane_words()), across);
     }
+    const int ahead = step < kWindow - 1 ? y : y + kStepRows;
+    if (ahead < bottom) fusion.prefetch(x, ahead);
+    if (ahead + 8 < bottom) fusion.prefetch(x, ahead + 8);
     if (step < kWindow - 1) continue;
 
     Quad result[2] = {};

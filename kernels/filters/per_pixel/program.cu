@@ -6,67 +6,84 @@ namespace {
 
 using Code = Instruction::Code;
 
-Instruction with_table(Code code, const void* table, int pitch = 0) { return {code, 0, pitch, table}; }
-
 struct Compiler {
   Layout input;
   Workspace& workspace;
 
+  [[nodiscard]] bool gray() const { return input.format == Format::Gray; }
+
+  static Instruction step_for(Code code, int number, const void* table = nullptr) {
+    return {code, false, false, false, number, table};
+  }
+
+  [[nodiscard]] Instruction remembering(Code code, int tolerance, const std::shared_ptr<const void>& identity,
+                                        Format format) const {
+    Instruction step = step_for(code, tolerance);
+    const Layout layout{input.size, format};
+    step.pitch = layout.pitch();
+    step.past = &Past::of(identity, layout, workspace);
+    return step;
+  }
+
   Instruction operator()(const op::Luma& /*luma*/) const { return {Code::Luma}; }
 
   Instruction operator()(const op::Curve& curve) const {
-    return with_table(input.format == Format::Gray ? Code::GrayCurve : Code::Curve,
-                      workspace.upload(&curve.levels));
+    return step_for(gray() ? Code::GrayCurve : Code::Curve, 0, workspace.upload(&curve.levels));
   }
 
   Instruction operator()(const op::LiveCurve& /*curve*/) const {
-    return {input.format == Format::Gray ? Code::GrayCurve : Code::Curve};
+    Instruction step{gray() ? Code::GrayCurve : Code::Curve};
+    step.is_live = true;
+    return step;
   }
 
   Instruction operator()(const op::Ramp& ramp) const {
-    return with_table(Code::Ramp, workspace.upload(&ramp.colors));
+    return step_for(Code::Ramp, 0, workspace.upload(&ramp.colors));
   }
 
-  Instruction operator()(const op::Saturate& saturate) const { return {Code::Saturate, saturate.scale}; }
+  Instruction operator()(const op::Saturate& saturate) const {
+    return step_for(Code::Saturate, saturate.scale);
+  }
 
   Instruction operator()(const op::Mask& mask) const {
     const ImageView image = workspace.keep(mask.image, [&] { return workspace.upload(mask.image->view()); });
-    return with_table(image.format == Format::Gray ? Code::GrayMask : Code::Mask, image.data, image.pitch);
+    Instruction step{Code::Mask};
+    if (image.format == Format::Gray) step.code = gray() ? Code::GrayShade : Code::Shade;
+    step.pitch = image.pitch;
+    step.picture = image.data;
+    return step;
   }
 
   Instruction operator()(const op::Hold& hold) const {
-    const Layout layout{input.size, Format::Bgra};
-    Instruction step{Code::Hold, hold.tolerance, layout.pitch()};
-    // A colour's fourth byte is zero, so no pixel is near these, and a stage that is new holds nothing.
-    step.held[0] = workspace.keep(hold.identity, [&] {
-      auto* pictures = workspace.allocate<std::uint8_t>(2 * layout.bytes());
-      check(cudaMemsetAsync(pictures, 0xFF, 2 * layout.bytes(), workspace.stream.get()),
-            "clearing GPU memory");
-      return pictures;
-    });
-    step.held[1] = step.held[0] + layout.bytes();
-    return step;
+    return remembering(gray() ? Code::GrayHold : Code::Hold, hold.tolerance, hold.identity, input.format);
   }
 
   Instruction operator()(const op::Ease& ease) const {
-    const Layout layout{input.size, Format::Bgra};
-    Instruction step{Code::Ease, ease.tolerance, layout.pitch()};
-    step.held[0] =
-        workspace.keep(ease.identity, [&] { return workspace.allocate<std::uint8_t>(2 * layout.bytes()); });
-    step.held[1] = step.held[0] + layout.bytes();
-    return step;
+    return remembering(Code::Ease, ease.tolerance, ease.identity, Format::Bgra);
   }
 
   Instruction operator()(const op::Match& match) const {
     return workspace.keep(match.matcher, [&] {
       const DeviceMatcher matcher = upload_matcher(*match.matcher, workspace);
       Instruction step =
-          with_table(matcher.thresholds == nullptr ? Code::Nearest : Code::Dither, matcher.tables);
-      step.match = {build_index_search(matcher, workspace), matcher.thresholds};
+          step_for(matcher.thresholds == nullptr ? Code::Nearest : Code::Dither, 0, matcher.tables);
+      step.thresholds = matcher.thresholds;
+      if (step.code == Code::Dither && gray()) {
+        const GrayDither dither = make_gray_dither(*match.matcher);
+        step.code = Code::GrayDither;
+        step.table = workspace.upload(&dither);
+      } else {
+        step.search = build_index_search(matcher, workspace);
+      }
       return step;
     });
   }
 };
+
+int bytes_a_pixel_in_picture_of(Code code) {
+  if (code == Code::Ease) return sizeof(Eased);
+  return code == Code::Mask || code == Code::Hold ? 3 : 1;
+}
 
 /// The `vectorized` variant of every per-pixel filter, alone or fused. A warp reads and writes unbroken runs
 /// of whole words, and each thread has several rows' loads in flight before it needs the first.
@@ -82,33 +99,68 @@ __global__ void HALOTONE_ANY_BLOCK pixel_kernel(ConstImageView in, ImageView out
   for (int i = 0; i < kRowsPerThread; ++i) {
     rows[i] = min(top + i, in.height - 1);  // Doing the last row twice is harmless, and saves a branch.
     raw[i] = load_raw(in, x, rows[i]);
+    program.prefetch(x, rows[i]);
   }
 #pragma unroll
   for (int i = 0; i < kRowsPerThread; ++i) quads[i] = unpack(raw[i], in.format);
-  run_program(program, quads, x, rows);
+  run_program<4>(program, quads, x, rows);
 #pragma unroll
   for (int i = 0; i < kRowsPerThread; ++i) store_quad(out, x, rows[i], quads[i]);
 }
 
 }  // namespace
 
+void Program::bind(const PassInputs& inputs) {
+  prefetched = 0;
+  for (Instruction& step : std::span(steps, length)) {
+    if (step.is_live) step.table = inputs.second.data;
+    if (step.past != nullptr) {
+      const auto [last, next] = step.past->turn(inputs.history);
+      step.picture = last.data;
+      step.next = next.data;
+    }
+    if (step.picture != nullptr && prefetched < kMostPrefetched)
+      pictures[prefetched++] = {step.picture, step.pitch, bytes_a_pixel_in_picture_of(step.code)};
+  }
+}
+
 Program compile_program(const PixelOps& ops, Layout input, Workspace& workspace) {
   Program program{};
   for (const PixelOp& op : ops) {
-    if (std::holds_alternative<op::LiveCurve>(op)) program.live_curve = program.length;
-    program.steps[program.length++] = std::visit(Compiler{input, workspace}, op);
+    Instruction& step = program.steps[program.length++] = std::visit(Compiler{input, workspace}, op);
+    const bool takes_packed = step.code >= Code::GrayCurve;
+    step.packs = takes_packed && !program.ends_packed;
+    step.unpacks = !takes_packed && program.ends_packed;
     input.format = format_after(op, input.format);
+    program.ends_packed = input.format == Format::Gray && (takes_packed || step.code == Code::Luma);
   }
   return program;
 }
 
-PassFunction pixel_ops_launcher(const Pass& pass, Workspace& workspace) {
-  return [&workspace, shape = tiled(pass, workspace),
-          program = compile_program(pass.before, pass.input, workspace)](const PassInputs& in,
-                                                                         ImageView out) mutable {
+PassFunction program_launcher(const PixelOps& ops, Layout input, Block block, Workspace& workspace) {
+  return [&workspace, shape = covering(input.size, block, {4, kRowsPerThread}),
+          program = compile_program(ops, input, workspace)](const PassInputs& in, ImageView out) mutable {
     program.bind(in);
     launch(workspace, pixel_kernel, shape, in.first, out, program);
   };
+}
+
+PassFunction in_sequence(PassFunction first, ImageView between, PassFunction second) {
+  return [first = std::move(first), between, second = std::move(second)](PassInputs in, ImageView out) {
+    first(in, between);
+    in.first = between;
+    second(in, out);
+  };
+}
+
+PassFunction after_operations_before(const Pass& pass, PassFunction core, Workspace& workspace) {
+  if (pass.before.empty()) return core;
+  return in_sequence(program_launcher(pass.before, pass.input, kVectorized.block, workspace),
+                     workspace.image(pass.core_input()), std::move(core));
+}
+
+PassFunction pixel_ops_launcher(const Pass& pass, Workspace& workspace) {
+  return program_launcher(pass.before, pass.input, pass.block, workspace);
 }
 
 }  // namespace halotone::cuda
