@@ -25,7 +25,7 @@ int cell_of(const Stage& stage) { return stage.filter->cell != nullptr ? stage.f
 /// Makes `last` do the work of `next` too, if one kernel can.
 bool merge(Pass& last, const Pass& next, const Chain& chain) {
   if (!last.variant->fuses || !next.variant->fuses || (last.core && next.core) || !next.helpers.empty() ||
-      next.reads != std::vector{last.writes})
+      next.reads != std::vector{last.writes} || (next.core && next.core->filter->cell != nullptr))
     return false;
   const Pass& guest = next.core ? last : next;
   const auto wants_own_block = [&](int stage) { return !chain[stage].block.automatic(); };
@@ -187,7 +187,8 @@ class Planner final : public Wiring {
       pass.block = block_for(*pass.variant, asked);
     } else {
       // The CPU fuses what a GPU would, so that tables are merged for it too.
-      pass.variant = ops || stage.filter->variants.back().fuses ? &kFusingCpu : &kCpu;
+      pass.variant =
+          ops || (stage.filter->variants.back().fuses && stage.filter->cell == nullptr) ? &kFusingCpu : &kCpu;
     }
     if (ops && pass.variant->fuses) {
       pass.before = simplified(*ops, input.format);
@@ -228,6 +229,17 @@ class Planner final : public Wiring {
           base.width, base.height, options_.scale, kMaxSide));
     }
     layers_ = enlarged(layers_, times, {base.width * options_.scale, base.height * options_.scale});
+    // A kernel that makes the cells can write them at their full size.
+    std::vector<Pass>& passes = builder_.plan.passes;
+    if (Pass* last = passes.empty() ? nullptr : &passes.back();
+        options_.fuse && pending_.size() == 1 && last != nullptr && last->variant->fuses && last->core &&
+        last->writes == pending_[0].reads[0] && cell_of(*last->core) == times &&
+        last->input.size == pending_[0].output.size) {
+      last->name += "+enlarge";
+      last->writes = layers_.color;
+      last->output = pending_[0].output;
+      pending_.clear();
+    }
     list_pending();
   }
 

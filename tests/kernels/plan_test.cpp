@@ -26,7 +26,10 @@ TEST(PlanTest, FusesAroundABlurAndAlongPerPixelRuns) {
             "tone+steady+threshold+multiply/vectorized");
   EXPECT_EQ(passes("blur,tone,blur", {.fuse = true}), "blur+tone/tensor blur/tensor");
   EXPECT_EQ(passes("tone,pixelate,steady,quantize", {.fuse = true}),
-            "tone/vectorized pixelate/vectorized steady+quantize/vectorized enlarge/vectorized");
+            "tone/vectorized pixelate+steady+quantize+enlarge/strips");
+  EXPECT_EQ(passes("pixelate,steady,quantize", {.block = {8, 8}, .fuse = true}),
+            "pixelate/vectorized steady+quantize/vectorized enlarge/vectorized");
+  EXPECT_EQ(passes("pixelate,tone", {.fuse = true, .scale = 2}), "pixelate+tone/strips enlarge/vectorized");
   EXPECT_EQ(passes("blur:enabled=off", {.fuse = true}), "copy/vectorized");
 }
 

@@ -49,6 +49,15 @@ PassFunction pixelate_on_cpu(const Stage& stage) {
   };
 }
 
+Footprint strip_footprint(const Launch& launch) {
+  const int cell = cell_side(*launch.stage);
+  return {.tile = {cells_in_strip(cell) * cell, rows_in_strip(cell) * cell}};
+}
+
+std::string why_no_strips(const Launch& launch) {
+  return launch.block.threads() == kStripThreads ? "" : "it needs a block of exactly 256 threads";
+}
+
 }  // namespace
 
 Filter pixelate_filter() {
@@ -63,7 +72,11 @@ Filter pixelate_filter() {
                                                      Param::Kind::Integer, "4", 1, 128))},
       .variants = {{"direct", "One cell a thread.", HALOTONE_LAUNCHER(pixelate_launcher)},
                    {"vectorized", "One cell a thread, four pixels a load and an addition.",
-                    HALOTONE_LAUNCHER(pixelate_quads_launcher)}},
+                    HALOTONE_LAUNCHER(pixelate_quads_launcher)},
+                   {"strips",
+                    "A block sums a strip of cells in whole words, runs the stages that follow, and enlarges "
+                    "the result.",
+                    HALOTONE_LAUNCHER(pixelate_strips_launcher), strip_footprint, why_no_strips, true}},
       .prepare_cpu = pixelate_on_cpu,
       .cell = cell_side,
       .mixes_pixels = [](const Stage& stage) { return cell_side(stage) > 1; },

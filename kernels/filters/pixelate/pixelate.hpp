@@ -18,8 +18,18 @@ HALOTONE_PORTABLE Color cell_mean(const ConstImageView& image, int column, int r
   return pack({sum.r / count, sum.g / count, sum.b / count});
 }
 
+/// The threads of a block of the `strips` variant. Each loads a column of quads.
+inline constexpr int kStripThreads = 256;
+
+/// A multiple of four, so that every strip starts on a quad.
+inline int cells_in_strip(int cell) { return 4 * (kStripThreads / cell); }
+
+/// The rows of cells in a strip. Small cells leave a thread little to load, and many to finish, so it takes
+/// two at once.
+inline int rows_in_strip(int cell) { return cell < 4 ? 2 : 1; }
+
 namespace cuda {
-Launcher pixelate_launcher, pixelate_quads_launcher;
+Launcher pixelate_launcher, pixelate_quads_launcher, pixelate_strips_launcher;
 }  // namespace cuda
 
 }  // namespace halotone
