@@ -29,11 +29,20 @@ std::vector<Variant> outline_variants() {
   direct.why_not = [](const Launch& launch) -> std::string {
     return draws_single_lines(*launch.stage) ? "it is only for lines=edges" : "";
   };
+  Variant vectorized{
+      "vectorized", "Eight pixels a thread, a row of taps an instruction, fused with the stages that follow.",
+      HALOTONE_LAUNCHER(outline_vectorized_launcher), four_pixels_a_thread};
+  vectorized.why_not = [](const Launch& launch) -> std::string {
+    return draws_single_lines(*launch.stage) || launch.stage->integer("width") > 1
+               ? "it is only for lines=edges and width=1"
+               : "";
+  };
+  vectorized.fuses = true;
   Variant cells = drawing_variant(HALOTONE_LAUNCHER(single_outline_launcher));
   cells.why_not = [](const Launch& launch) -> std::string {
     return draws_single_lines(*launch.stage) ? "" : "it is only for lines=single";
   };
-  return {direct, cells};
+  return {direct, vectorized, cells};
 }
 
 void adapt_outline(Stage& stage) {

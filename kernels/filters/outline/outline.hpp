@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdlib>
+
 #include "kernels/chain/filter.hpp"
 #include "kernels/filters/cells/lines.hpp"
 
@@ -16,6 +18,11 @@ struct Outline {
         // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative.
         strength(static_cast<int>(stage.real("strength") * 255 + 0.5)) {}
 
+  /// How much of a pixel the ink leaves, out of 255, given its two Sobel sums.
+  [[nodiscard]] HALOTONE_PORTABLE int kept(int across, int along) const {
+    return 255 - byte_product(clamped(4 * (abs(across) + abs(along) - 4 * level), 0, 255), strength);
+  }
+
   /// `pixel`, darkened by the edge at (x, y). `gray_at(x, y)` gives the picture's luma.
   template <class GrayAt>
   HALOTONE_PORTABLE Color operator()(Color pixel, int x, int y, const ConstImageView& image,
@@ -28,9 +35,8 @@ struct Outline {
     const int rising = gray_at(right, up) - gray_at(left, down);
     const int across = falling + rising + 2 * (gray_at(right, y) - gray_at(left, y));
     const int along = falling - rising + 2 * (gray_at(x, down) - gray_at(x, up));
-    const int edge = (across < 0 ? -across : across) + (along < 0 ? -along : along);
-    const int ink = clamped(4 * (edge - 4 * level), 0, 255);
-    return ink == 0 ? pixel : multiplied(pixel, gray_color(255 - byte_product(ink, strength)));
+    const int share = kept(across, along);
+    return share == 255 ? pixel : multiplied(pixel, gray_color(share));
   }
 };
 
@@ -67,7 +73,7 @@ class SingleOutline {
 };
 
 namespace cuda {
-Launcher outline_launcher, single_outline_launcher;
+Launcher outline_launcher, outline_vectorized_launcher, single_outline_launcher;
 }  // namespace cuda
 
 }  // namespace halotone
