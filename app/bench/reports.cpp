@@ -72,12 +72,17 @@ Json study_document(const Study& study) {
   return json;
 }
 
-std::string targets_text(const BenchRow& row) {
-  return join(row.targets, "; ",
-              [](const Target& target) { return (target.met ? "" : "MISSED: ") + target.text; });
+std::string baseline_text(const BaselineResult& baseline) {
+  std::string text = baseline.time ? fmt::format("{}: off by {:.2f}, at most {}", baseline.form,
+                                                 baseline.mean_error, baseline.max_error)
+                                   : "";
+  for (const std::string& form : baseline.left_out) text += fmt::format("\n    left out: {}", form);
+  return text;
 }
 
+/// A row's one target is its result. Speeds depend on the card, and scripts/check-targets judges them.
 Json row_json(const BenchRow& row) {
+  const auto if_timed = [&](const Json& value) { return row.baseline.time ? value : Json(); };
   return {{"group", row.group},
           {"name", row.name},
           {"backend", row.backend},
@@ -89,9 +94,12 @@ Json row_json(const BenchRow& row) {
           {"max_us", rounded(row.time.high)},
           {"gb_per_s", row.bytes > 0 ? Json(rounded(row.gigabytes_a_second())) : Json()},
           {"floor_us", median_json(row.floor)},
-          {"peer_us", median_json(row.baseline)},
-          {"targets", targets_text(row)},
-          {"met", row.targets.empty() ? Json() : Json(std::ranges::all_of(row.targets, &Target::met))}};
+          {"peer_us", median_json(row.baseline.time)},
+          {"targets", row.exact ? "equal to the CPU" : ""},
+          {"met", row.exact ? Json(*row.exact) : Json()},
+          {"peer_form", if_timed(row.baseline.form)},
+          {"peer_mean_error", if_timed(rounded(row.baseline.mean_error))},
+          {"peer_max_error", if_timed(row.baseline.max_error)}};
 }
 
 Json report_document(const BenchReport& report) {
@@ -143,18 +151,19 @@ std::string study_table(const Study& study) {
 
 std::string row_heading(const std::string& baseline) {
   return fmt::format(kRowLayout, "work", "size", "us", "spread", "GB/s", "x floor",
-                     baseline.empty() ? "" : baseline + " us", "check", "target");
+                     baseline.empty() ? "" : baseline + " us", "check",
+                     baseline.empty() ? "" : "its fastest form, in levels from the CPU");
 }
 
 std::string row_line(const BenchRow& row) {
   const double median = row.time.median;
-  return fmt::format(
-      kRowLayout, row.name, to_text(row.size), fmt::format("{:.1f}", median), spread_text(row.time),
-      row.bytes > 0 ? fmt::format("{:.0f}", row.gigabytes_a_second()) : "",
-      row.floor ? fmt::format("{:.2f}", median / row.floor->median) : "",
-      row.baseline ? fmt::format("{:.0f} ({:.1f}x)", row.baseline->median, row.baseline->median / median)
-                   : "",
-      row.exact ? check_text(*row.exact) : "", targets_text(row));
+  const std::optional<Spread>& peer = row.baseline.time;
+  return fmt::format(kRowLayout, row.name, to_text(row.size), fmt::format("{:.1f}", median),
+                     spread_text(row.time),
+                     row.bytes > 0 ? fmt::format("{:.0f}", row.gigabytes_a_second()) : "",
+                     row.floor ? fmt::format("{:.2f}", median / row.floor->median) : "",
+                     peer ? fmt::format("{:.0f} ({:.1f}x)", peer->median, peer->median / median) : "",
+                     row.exact ? check_text(*row.exact) : "", baseline_text(row.baseline));
 }
 
 }  // namespace halotone

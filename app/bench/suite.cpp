@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <map>
-#include <tuple>
 #include <utility>
 
 #include "app/bench/coded_frames.hpp"
@@ -34,24 +32,6 @@ Spread time_on_host(const Work& work) {
   return spread_of(times);
 }
 
-void aim_under(BenchRow& row, double milliseconds) {
-  row.targets.push_back(
-      {fmt::format("under {:.3g} ms", milliseconds), row.time.median < 1000 * milliseconds});
-}
-
-void aim_within(BenchRow& row, double ratio, const std::optional<Spread>& yardstick,
-                const char* name = "floor") {
-  if (yardstick)
-    row.targets.push_back(
-        {fmt::format("within {}x {}", ratio, name), row.time.median <= ratio * yardstick->median});
-}
-
-void aim_to_beat_baseline(BenchRow& row, double ratio) {
-  if (row.baseline)
-    row.targets.push_back(
-        {fmt::format("{}x peer or better", ratio), row.baseline->median >= ratio * row.time.median});
-}
-
 /// The GPU's rows for one picture.
 class GpuRows {
  public:
@@ -68,7 +48,8 @@ class GpuRows {
   BenchRow chain(const std::string& group, const std::string& name, Chain chain, bool fuse = true) {
     resolve_auto_palettes(chain, single_picture(picture_.view()), pipeline_);
     const Plan plan = make_plan(chain, picture_.layout(), {.fuse = fuse}, gpu_.limits);
-    const Measurement measured = bench_->measure(plan, run_on_cpu(chain, picture_.view()).view());
+    const Image expected = run_on_cpu(chain, picture_.view());
+    const Measurement measured = bench_->measure(plan, expected.view());
     return {.group = group,
             .name = name,
             .size = size(),
@@ -76,8 +57,8 @@ class GpuRows {
             .exact = measured.exact,
             .floor = floor_,
             .baseline = baseline_ != nullptr && group != "look" && group != "person"
-                            ? baseline_->time(chain, gpu_, *bench_, size())
-                            : std::nullopt,
+                            ? baseline_->measure(chain, gpu_, *bench_, picture_.view(), expected.view())
+                            : BaselineResult(),
             .bytes = picture_.layout().pixel_bytes() + plan.output().pixel_bytes()};
   }
 
@@ -92,16 +73,17 @@ class GpuRows {
   [[nodiscard]] BenchRow unpack(const std::string& name, const Frame& frame) const {
     Plan plan = make_plan({}, frame.format, {}, gpu_.limits);
     plan.passes = std::exchange(plan.unpack, {});
-    const Measurement measured = make_gpu_bench(gpu_, frame)->measure(plan, unpacked(frame).view());
-    BenchRow row{.group = "unpack",
-                 .name = "unpack " + name,
-                 .size = size(),
-                 .time = measured.time,
-                 .exact = measured.exact,
-                 .floor = floor_,
-                 .bytes = plan.output().pixel_bytes()};
-    for (int plane = 0; plane < frame.format.pixels.planes(); ++plane)
-      row.bytes += frame.format.pixels.plane_extent(plane, size()).area();
+    return from_frame("unpack", "unpack " + name, frame, plan, unpacked(frame));
+  }
+
+  /// A chain with the unpacking before it, as a decoder's frames get it.
+  [[nodiscard]] BenchRow decoded(const std::string& group, const char* pattern, int radius,
+                                 const Frame& frame) const {
+    const Chain chain = chain_of(fmt::format(fmt::runtime(pattern), radius));
+    BenchRow row =
+        from_frame(group, fmt::format("{}, k={}", group, radius), frame,
+                   make_plan(chain, frame.format, {.fuse = true}, gpu_.limits), run_on_cpu(chain, frame));
+    row.radius = radius;
     return row;
   }
 
@@ -153,6 +135,21 @@ class GpuRows {
   }
 
  private:
+  [[nodiscard]] BenchRow from_frame(const std::string& group, const std::string& name, const Frame& frame,
+                                    const Plan& plan, const Image& expected) const {
+    const Measurement measured = make_gpu_bench(gpu_, frame)->measure(plan, expected.view());
+    BenchRow row{.group = group,
+                 .name = name,
+                 .size = size(),
+                 .time = measured.time,
+                 .exact = measured.exact,
+                 .floor = floor_,
+                 .bytes = plan.output().pixel_bytes()};
+    for (int plane = 0; plane < frame.format.pixels.planes(); ++plane)
+      row.bytes += frame.format.pixels.plane_extent(plane, size()).area();
+    return row;
+  }
+
   Image picture_;
   Gpu gpu_;
   Baseline* baseline_;
@@ -166,33 +163,20 @@ using OnRow = std::function<void(const BenchRow&)>;
 constexpr const char* kGrayChain = "grayscale,blur:k={},quantize:palette=gameboy";
 constexpr const char* kColorChain = "blur:k={},quantize:palette=auto:colors=256";
 
-/// Returns the times at k=7, by group.
-std::map<std::string, Spread> blur_rows(GpuRows& rows, const OnRow& on_row) {
-  using Limits = std::map<int, double>;  // Multiples of the floor at 4K, by k.
-  const std::array<std::tuple<const char*, const char*, Limits>, 3> groups{{
-      {"gray chain", kGrayChain, {{1, 1.3}, {2, 1.3}, {3, 1.3}, {7, 1.3}, {8, 1.3}, {15, 1.6}, {32, 2}}},
-      {"colour blur", "blur:k={}", {}},
-      {"colour blur, 256 colours", kColorChain, {{1, 2}, {2, 2}, {3, 2}, {7, 2}, {8, 2}, {32, 4}}},
-  }};
-  std::map<std::string, Spread> at_seven;
-  for (const auto& [group, pattern, limits] : groups) {
-    for (const int k : kRadii) {
-      BenchRow row = rows.at_radius(group, pattern, k);
-      const bool is_4k = rows.size() == k4K;
-      if (is_4k && limits.contains(k)) aim_within(row, limits.at(k), row.floor);
-      aim_to_beat_baseline(row, is_4k && (k == 7 || k == 15 || k == 32) ? 8 : 1);
-      if (k == 7) at_seven[group] = row.time;
-      on_row(row);
-    }
+void blur_rows(GpuRows& rows, const OnRow& on_row) {
+  for (const auto& [group, pattern] : {std::pair{"gray chain", kGrayChain},
+                                       {"colour blur", "blur:k={}"},
+                                       {"colour blur, 256 colours", kColorChain}}) {
+    for (const int k : kRadii) on_row(rows.at_radius(group, pattern, k));
   }
-  return at_seven;
+}
+
+void look_rows(GpuRows& rows, const OnRow& on_row) {
+  for (const std::string& name : built_in_look_names())
+    on_row(rows.chain("look", "look " + name, built_in_look(name)));
 }
 
 void unpack_rows(const GpuRows& rows, const OnRow& on_row) {
-  const auto emit_within = [&](BenchRow row, double ratio) {
-    aim_within(row, ratio, row.floor);
-    on_row(row);
-  };
   for (const auto& [name, pixels] : {std::pair{"NV12", semi_planar_yuv420()},
                                      {"P010", semi_planar_yuv420(10)},
                                      {"4:2:0", planar_yuv(1, 1)},
@@ -200,11 +184,11 @@ void unpack_rows(const GpuRows& rows, const OnRow& on_row) {
                                      {"4:2:2", planar_yuv(1, 0)},
                                      {"4:4:4", planar_yuv(0, 0)},
                                      {"YUYV", packed_yuyv()}})
-    emit_within(rows.unpack(name, rows.frame_in(pixels)), 1.3);
+    on_row(rows.unpack(name, rows.frame_in(pixels)));
   Frame hdr = rows.frame_in(semi_planar_yuv420(10));
   hdr.format.color = {ColorDescription::Matrix::Bt2020, false, ColorDescription::Transfer::Hlg,
                       ColorDescription::Primaries::Bt2020};
-  emit_within(rows.unpack("P010, tone-mapped", hdr), 2);
+  on_row(rows.unpack("P010, tone-mapped", hdr));
 
   const Frame nv12 = rows.frame_in(semi_planar_yuv420());
   Frame turned = nv12;
@@ -223,57 +207,37 @@ void rows_at_4k(ConstImageView picture, const Gpu& gpu, Baseline* baseline, cons
   GpuRows rows(scaled_to(picture, k4K), gpu, baseline);
   on_row(rows.floor());
   unpack_rows(rows, on_row);
-  const std::map<std::string, Spread> even = blur_rows(rows, on_row);
-  BenchRow row = rows.at_radius("gray chain, three kernels", kGrayChain, 7, false);
-  aim_within(row, 5, row.floor);
-  on_row(row);
-  for (const char* text : {"grayscale", "threshold", "multiply"}) {
-    row = rows.chain("per pixel", text, chain_of(text));
-    aim_within(row, 1.3, row.floor);
-    on_row(row);
-  }
-  for (const int radius : {1, 4, 16}) {
-    row = rows.at_radius("erode", "morphology:radius={}", radius);
-    aim_to_beat_baseline(row, 1);
-    on_row(row);
-  }
+  blur_rows(rows, on_row);
+  on_row(rows.at_radius("gray chain, three kernels", kGrayChain, 7, false));
+  const Frame nv12 = rows.frame_in(semi_planar_yuv420());
+  for (const int k : {1, 3, 7, 8}) on_row(rows.decoded("gray chain from NV12", kGrayChain, k, nv12));
+  for (const char* text : {"grayscale", "threshold", "multiply"})
+    on_row(rows.chain("per pixel", text, chain_of(text)));
+  for (const int radius : {1, 4, 16}) on_row(rows.at_radius("erode", "morphology:radius={}", radius));
+  look_rows(rows, on_row);
 
   GpuRows odd(scaled_to(picture, {k4K.width - 1, k4K.height - 1}), gpu, nullptr);
-  for (const auto& [group, pattern] :
-       {std::pair{"gray chain", kGrayChain}, {"colour blur, 256 colours", kColorChain}}) {
-    row = odd.at_radius(group, pattern, 7);
-    aim_within(row, 1.3, even.at(group), "even size");
-    on_row(row);
-  }
+  on_row(odd.at_radius("gray chain", kGrayChain, 7));
+  on_row(odd.at_radius("colour blur, 256 colours", kColorChain, 7));
 
   Image grain({k4K, Format::Bgr});
   cv::RNG(1).fill(as_mat(grain.view()), cv::RNG::UNIFORM, 0, kLevels);
   GpuRows noise(std::move(grain), gpu, nullptr);
-  for (const int k : {1, 7}) {
-    row = noise.at_radius("noise, 256 colours", kColorChain, k);
-    aim_within(row, 4, row.floor);
-    on_row(row);
-  }
+  for (const int k : {1, 7}) on_row(noise.at_radius("noise, 256 colours", kColorChain, k));
 }
 
 void rows_at_1080p(ConstImageView picture, const Gpu& gpu, Baseline* baseline, const OnRow& on_row) {
   GpuRows rows(scaled_to(picture, k1080p), gpu, baseline);
-  const auto emit_under = [&](BenchRow row, double milliseconds) {
-    aim_under(row, milliseconds);
-    on_row(row);
-  };
   on_row(rows.floor());
   on_row(rows.upload());
   blur_rows(rows, on_row);
-  for (const std::string& name : built_in_look_names())
-    emit_under(rows.chain("look", "look " + name, built_in_look(name)), 1);
-  for (const std::string dither : {"floyd-steinberg", "atkinson"}) {
-    emit_under(rows.chain("diffusion", dither, chain_of("quantize:palette=pico8:dither=" + dither)), 10);
-  }
+  look_rows(rows, on_row);
+  for (const std::string dither : {"floyd-steinberg", "atkinson"})
+    on_row(rows.chain("diffusion", dither, chain_of("quantize:palette=pico8:dither=" + dither)));
   if (why_no_person().empty())
-    emit_under(rows.chain("person", "background blur, with network and edge", chain_of("background")), 0.5);
-  for (const int colors : {16, kMaxColors}) emit_under(rows.k_means(colors), 5);
-  emit_under(rows.index_rebuild(), 1);
+    on_row(rows.chain("person", "background blur, with network and edge", chain_of("background")));
+  for (const int colors : {16, kMaxColors}) on_row(rows.k_means(colors));
+  on_row(rows.index_rebuild());
 }
 
 void rows_on_cpu(ConstImageView picture, const OnRow& on_row) {
@@ -292,7 +256,6 @@ void rows_on_cpu(ConstImageView picture, const OnRow& on_row) {
                  .size = small.layout().size,
                  .time = time_on_host([&] { pipeline.run(small.view(), {.host = {result.view()}}); })};
     row.exact = same_picture(result.view(), run_on_cpu(chain, small.view()).view());
-    aim_under(row, 1000.0 / 30);
     on_row(row);
   }
   cv::setNumThreads(threads);

@@ -8,12 +8,6 @@
 
 namespace halotone {
 
-/// A bound on a row, as a ratio within the run or a time.
-struct Target {
-  std::string text;
-  bool met = false;
-};
-
 struct BenchRow {
   std::string group;
   std::string name;
@@ -23,9 +17,8 @@ struct BenchRow {
   Spread time;
   std::optional<bool> exact;  ///< Whether the result equalled the CPU's. Nothing for work with no picture.
   std::optional<Spread> floor;
-  std::optional<Spread> baseline;
+  BaselineResult baseline;
   std::size_t bytes = 0;
-  std::vector<Target> targets;
 
   [[nodiscard]] double gigabytes_a_second() const { return static_cast<double>(bytes) / time.median / 1e3; }
 };

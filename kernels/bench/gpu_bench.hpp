@@ -59,14 +59,24 @@ class GpuBench {
 
 std::unique_ptr<GpuBench> make_gpu_bench(const Gpu& gpu, const Frame& input);
 
+/// The fastest of another library's ways to do some work, among those whose result is near the CPU's.
+struct BaselineResult {
+  std::optional<Spread> time;  ///< Nothing if it has no such way.
+  std::string form;
+  double mean_error = 0;  ///< In levels, away from the picture's border.
+  int max_error = 0;
+  std::vector<std::string> left_out;  ///< The ways that failed or were wrong, each with the reason.
+};
+
 /// Another library's nearest equivalents, timed beside halotone's kernels.
 class Baseline {
  public:
   virtual ~Baseline() = default;
   [[nodiscard]] virtual std::string name() const = 0;
 
-  /// The fastest of its ways to run `chain` on the bench's picture, if it has any.
-  virtual std::optional<Spread> time(const Chain& chain, const Gpu& gpu, GpuBench& bench, Size size) = 0;
+  /// `picture` is the bench's, and `expected` what the CPU makes of it with `chain`.
+  virtual BaselineResult measure(const Chain& chain, const Gpu& gpu, GpuBench& bench, ConstImageView picture,
+                                 ConstImageView expected) = 0;
 };
 
 /// Defined only in the program that is built where NPP is found.
