@@ -94,15 +94,15 @@ class CpuBackend final : public Backend {
         pass.task);
   }
 
-  /// What a GPU fuses is here one trip after another.
+  /// What a GPU fuses is here up to three trips: the core, and the operations on either side of it.
   PassFunction prepare_filters(const Pass& pass) {
     std::vector<Work> steps;
     Layout layout = pass.input;
     const auto add = [&](const PixelOps& ops) {
-      for (const PixelOp& op : ops) {
-        layout.format = format_after(op, layout.format);
-        steps.push_back({prepare_on_cpu(op, tables_), layout});
-      }
+      if (ops.empty()) return;
+      const Layout input = layout;
+      layout.format = format_after(ops, layout.format);
+      steps.push_back({prepare_on_cpu(ops, input, tables_), layout});
     };
     add(pass.before);
     if (pass.core) {

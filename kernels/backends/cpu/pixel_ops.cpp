@@ -1,8 +1,15 @@
+// A row is split into a plane for each channel, goes through every operation while it is in the cache, and is
+// merged again. Loops over planes are the ones that the compiler vectorizes.
+
 #include "kernels/backends/cpu/pixel_ops.hpp"
 
-#include <opencv2/imgproc.hpp>
+#include <opencv2/core/hal/hal.hpp>
 
+#include <algorithm>
 #include <array>
+#include <cstring>
+#include <functional>
+#include <vector>
 
 #include "kernels/backends/cpu/vectors.hpp"
 #include "kernels/filters/steady/steady.hpp"
@@ -13,133 +20,298 @@
 namespace halotone {
 namespace {
 
-/// Writes `color_for(pixel, x, y)` for each pixel. Fixing the formats takes their tests out of the loop.
-template <Format kFrom, Format kTo, class Function>
-void map_pixels_as(ConstImageView in, ImageView out, const Function& color_for) {
-  for_each_row(in.height, [&](int y) {
-    const ConstImageView from{in.row(y), in.width, 1, 0, kFrom};
-    const ImageView to{out.row(y), out.width, 1, 0, kTo};
-    const Function local = color_for;  // Byte stores may alias anything but a local, and would force reloads.
-    for (int x = 0; x < from.width; ++x) to.set(x, 0, local(from.get(x, 0), x, y));
-  });
-}
+// OpenCV's split and merge store past the cache, which is slow for a row that is read again at once.
 
-template <class Function>
-void map_pixels(ConstImageView in, ImageView out, const Function& color_for) {
-  if (in.format == Format::Bgr) {
-    map_pixels_as<Format::Bgr, Format::Bgr>(in, out, color_for);
-  } else if (out.format == Format::Bgr) {
-    map_pixels_as<Format::Gray, Format::Bgr>(in, out, color_for);
-  } else {
-    map_pixels_as<Format::Gray, Format::Gray>(in, out, color_for);
+HALOTONE_WIDE_VECTORS void split_pixels(const std::uint8_t* pixels, std::size_t count,
+                                        std::uint8_t* __restrict blue, std::uint8_t* __restrict green,
+                                        std::uint8_t* __restrict red) {
+  for (std::size_t x = 0; x < count; ++x) {
+    blue[x] = pixels[3 * x];
+    green[x] = pixels[3 * x + 1];
+    red[x] = pixels[3 * x + 2];
   }
 }
 
-/// `pixels` are Bgra, and become what is remembered.
-HALOTONE_WIDE_VECTORS void ease_row(Eased* __restrict pixels, const Eased* __restrict last, int count,
-                                    int tolerance) {
-  const int slope = ease_slope(tolerance);
-  for (int x = 0; x < count; ++x) pixels[x] = eased(pixels[x] & kWhite, last[x], tolerance, slope);
+HALOTONE_WIDE_VECTORS void split_colors(const Color* colors, int count, std::uint8_t* __restrict blue,
+                                        std::uint8_t* __restrict green, std::uint8_t* __restrict red) {
+  for (int x = 0; x < count; ++x) {
+    blue[x] = static_cast<std::uint8_t>(colors[x]);
+    green[x] = static_cast<std::uint8_t>(colors[x] >> 8);
+    red[x] = static_cast<std::uint8_t>(colors[x] >> 16);
+  }
 }
+
+HALOTONE_WIDE_VECTORS void merge_colors(const std::uint8_t* blue, const std::uint8_t* green,
+                                        const std::uint8_t* red, int count, Color* __restrict colors) {
+  for (int x = 0; x < count; ++x) colors[x] = pack({red[x], green[x], blue[x]});
+}
+
+/// Blue, green and red, and a fourth plane for an operation's own use. A gray row has only the first.
+class PlanarRow {
+ public:
+  explicit PlanarRow(int width)
+      : width_(width), bytes_(4 * static_cast<std::size_t>(width)), colors_(width) {}
+
+  std::uint8_t* operator[](int channel) { return &bytes_[static_cast<std::size_t>(channel) * width_]; }
+
+  /// Room for the row as whole colours.
+  Color* colors() { return colors_.data(); }
+
+  void read(ConstImageView picture, int y) {
+    if (picture.format == Format::Gray) {
+      std::memcpy((*this)[0], picture.row(y), width_);
+    } else {
+      split_pixels(picture.row(y), width_, (*this)[0], (*this)[1], (*this)[2]);
+    }
+  }
+
+  void write(ImageView picture, int y) {
+    std::array<const std::uint8_t*, 3> planes{(*this)[0], (*this)[1], (*this)[2]};
+    if (picture.format == Format::Gray) {
+      std::memcpy(picture.row(y), planes[0], width_);
+    } else {
+      cv::hal::merge8u(planes.data(), picture.row(y), width_, 3);
+    }
+  }
+
+  void spread_gray() {
+    for (const int channel : {1, 2}) std::memcpy((*this)[channel], (*this)[0], width_);
+  }
+
+  /// Fills `colors` from a row of that many channels.
+  void pack_colors(int channels) {
+    if (channels == 1) spread_gray();
+    merge_colors((*this)[0], (*this)[1], (*this)[2], width_, colors());
+  }
+
+  void unpack(const Color* from) { split_colors(from, width_, (*this)[0], (*this)[1], (*this)[2]); }
+
+ private:
+  int width_;
+  std::vector<std::uint8_t> bytes_;
+  std::vector<Color> colors_;
+};
+
+/// A copy of a picture in which each row is its planes, one after another.
+Image planar_copy(ConstImageView picture) {
+  Image planar({{picture.row_bytes(), picture.height}, Format::Gray});
+  PlanarRow row(picture.width);
+  for (int y = 0; y < picture.height; ++y) {
+    row.read(picture, y);
+    std::memcpy(planar.view().row(y), row[0], picture.row_bytes());
+  }
+  return planar;
+}
+
+HALOTONE_WIDE_VECTORS void luma_planes(std::uint8_t* __restrict blue, const std::uint8_t* green,
+                                       const std::uint8_t* red, int count) {
+  for (int x = 0; x < count; ++x) blue[x] = static_cast<std::uint8_t>(luma(Rgb{red[x], green[x], blue[x]}));
+}
+
+void look_up_bytes(std::uint8_t* __restrict bytes, const std::uint8_t* levels, int count) {
+#pragma GCC unroll 8
+  for (int i = 0; i < count; ++i) bytes[i] = levels[bytes[i]];
+}
+
+/// `saturated`, for one channel. The product is written as a rounding 16-bit multiply, which is one
+/// instruction.
+HALOTONE_WIDE_VECTORS void saturate_plane(std::uint8_t* __restrict plane, const std::uint8_t* gray, int count,
+                                          std::int16_t scale) {
+  for (int x = 0; x < count; ++x) {
+    const auto away = static_cast<std::int16_t>((plane[x] - gray[x]) * 128);
+    const auto scaled = static_cast<std::int16_t>(((away * scale >> 14) + 1) >> 1);
+    plane[x] = static_cast<std::uint8_t>(
+        std::clamp<std::int16_t>(static_cast<std::int16_t>(scaled + gray[x]), 0, 255));
+  }
+}
+
+HALOTONE_WIDE_VECTORS void multiply_plane(std::uint8_t* __restrict plane, const std::uint8_t* mask,
+                                          int count) {
+  for (int x = 0; x < count; ++x) plane[x] = narrow_product(plane[x], mask[x]);
+}
+
+/// Raises `moved` to how far each byte is from the last.
+HALOTONE_WIDE_VECTORS void note_movement(const std::uint8_t* plane, const std::uint8_t* last, int count,
+                                         std::uint8_t* __restrict moved) {
+  for (int x = 0; x < count; ++x) {
+    const std::uint8_t now = plane[x], before = last[x], most = moved[x];
+    moved[x] = std::max(most, static_cast<std::uint8_t>(std::max(now, before) - std::min(now, before)));
+  }
+}
+
+HALOTONE_WIDE_VECTORS void hold_plane(std::uint8_t* __restrict plane, const std::uint8_t* last,
+                                      const std::uint8_t* moved, int count, std::uint8_t tolerance) {
+  for (int x = 0; x < count; ++x) {
+    const std::uint8_t now = plane[x], before = last[x];
+    plane[x] = moved[x] > tolerance ? now : before;
+  }
+}
+
+HALOTONE_WIDE_VECTORS void ease_row(const Color* pixels, const Eased* last, int count, int tolerance,
+                                    Eased* __restrict next) {
+  const int slope = ease_slope(tolerance);
+  for (int x = 0; x < count; ++x) next[x] = eased(pixels[x], last[x], tolerance, slope);
+}
+
+void dither_grays(const std::uint8_t* grays, const GrayDither& dither, const std::uint16_t* thresholds, int y,
+                  int count, Color* __restrict colors) {
+  for (int x = 0; x < count; ++x) {
+    const int threshold = threshold_at(thresholds, x, y);
+    const auto& cuts = dither.cuts[grays[x]].at;
+    colors[x] = dither.colors[grays[x]][int{threshold >= cuts[0]} + int{threshold >= cuts[1]} +
+                                        int{threshold >= cuts[2]}];
+  }
+}
+
+void match_colors(Color* __restrict colors, const Matcher& matcher, MemoSearch search, int y, int count) {
+  const MatchTables& tables = matcher.tables;
+  if (matcher.thresholds.empty()) {
+    for (int x = 0; x < count; ++x) colors[x] = tables.colors[search(Rule::Nearest, colors[x])];
+    return;
+  }
+  const std::uint16_t* thresholds = matcher.thresholds.data();
+  for (int x = 0; x < count; ++x)
+    colors[x] = tables.colors[dither_ordered(colors[x], threshold_at(thresholds, x, y), tables, search)];
+}
+
+/// What a stage remembers of the last frame, and of this one.
+struct Remembered {
+  std::array<Image, 2> rows;
+  std::array<bool, 2> written{};
+};
+
+/// Changes row `y`. Several threads call it at once.
+using RowStep = std::function<void(PlanarRow& row, int y, const PassInputs& in)>;
 
 struct Preparer {
   TableCache& cache;
+  Size size;
+  int channels;  ///< Of the row that the operation receives.
+  std::vector<Remembered*>& memories;
 
-  PassFunction operator()(const op::Luma& /*luma*/) const { return convert; }
-
-  PassFunction operator()(const op::Curve& curve) const {
-    return [curve](ConstImageView in, ImageView out) { cv::LUT(as_mat(in), curve.levels, as_mat(out)); };
+  Remembered* remembered(const std::shared_ptr<const void>& identity, Layout layout) const {
+    Remembered& kept = cache.get(identity, [] { return Remembered(); });
+    if (kept.rows[0].layout() != layout) kept = {{Image(layout), Image(layout)}};
+    return memories.emplace_back(&kept);
   }
 
-  PassFunction operator()(const op::LiveCurve& /*curve*/) const {
-    return [](const PassInputs& in, ImageView out) {
-      cv::LUT(as_mat(in.first), as_mat(in.second), as_mat(out));
+  RowStep operator()(const op::Luma& /*luma*/) const {
+    return [width = size.width, in_color = channels > 1](PlanarRow& row, int, const PassInputs&) {
+      if (in_color) luma_planes(row[0], row[1], row[2], width);
     };
   }
 
-  PassFunction operator()(const op::Ramp& ramp) const {
-    return [ramp](ConstImageView in, ImageView out) {
-      map_pixels(in, out, [colors = ramp.colors.data()](Color gray, int, int) { return colors[gray & 255]; });
+  RowStep operator()(const op::Curve& curve) const {
+    return [curve, bytes = channels * size.width](PlanarRow& row, int, const PassInputs&) {
+      look_up_bytes(row[0], curve.levels.data(), bytes);
     };
   }
 
-  PassFunction operator()(const op::Saturate& saturate) const {
-    return [saturate](ConstImageView in, ImageView out) {
-      map_pixels(in, out, [=](Color color, int, int) { return saturated(color, saturate.scale); });
+  RowStep operator()(const op::LiveCurve& /*curve*/) const {
+    return [bytes = channels * size.width](PlanarRow& row, int, const PassInputs& in) {
+      look_up_bytes(row[0], in.second.data, bytes);
     };
   }
 
-  PassFunction operator()(const op::Mask& mask) const {
-    return
-        [mask, matched = &cache.get(mask.image, [] { return Image(); })](ConstImageView in, ImageView out) {
-          if (matched->layout() != out.layout()) *matched = converted(mask.image->view(), out.format);
-          if (in.format != out.format) convert(in, out);
-          cv::multiply(as_mat(in.format == out.format ? in : out), as_mat(matched->view()), as_mat(out),
-                       1.0 / 255);
-        };
+  RowStep operator()(const op::Ramp& ramp) const {
+    return [ramp, width = size.width](PlanarRow& row, int, const PassInputs&) {
+      std::transform(row[0], row[0] + width, row.colors(),
+                     [&](std::uint8_t gray) { return ramp.colors[gray]; });
+      row.unpack(row.colors());
+    };
   }
 
-  PassFunction operator()(const op::Hold& hold) const {
-    return [hold, kept = &cache.get(hold.identity, [] { return std::array<Image, 2>(); })](
-               const PassInputs& inputs, ImageView out) {
-      const ConstImageView in = inputs.first;
-      const History& now = inputs.history;
+  RowStep operator()(const op::Saturate& saturate) const {
+    return [scale = static_cast<std::int16_t>(saturate.scale), width = size.width, in_color = channels > 1](
+               PlanarRow& row, int, const PassInputs&) {
+      if (!in_color) return;
+      std::memcpy(row[3], row[0], width);
+      luma_planes(row[3], row[1], row[2], width);
+      for (int channel = 0; channel < 3; ++channel) saturate_plane(row[channel], row[3], width, scale);
+    };
+  }
+
+  RowStep operator()(const op::Mask& mask) const {
+    const ConstImageView planar =
+        cache.get(mask.image, [&] { return planar_copy(mask.image->view()); }).view();
+    return [planar, width = size.width, planes = channels](PlanarRow& row, int y, const PassInputs&) {
+      const bool tints = planar.width > width;
+      if (tints && planes == 1) row.spread_gray();
+      for (int channel = 0; channel < (tints ? 3 : planes); ++channel)
+        multiply_plane(row[channel], planar.row(y) + (tints ? channel * width : 0), width);
+    };
+  }
+
+  RowStep operator()(const op::Hold& hold) const {
+    return [tolerance = static_cast<std::uint8_t>(hold.tolerance), width = size.width, planes = channels,
+            kept = remembered(hold.identity, {{channels * size.width, size.height}, Format::Gray})](
+               PlanarRow& row, int y, const PassInputs& in) {
+      const History& now = in.history;
       // A stage that is new has no past, though others have.
-      if (now.valid && (*kept)[now.read].layout() == in.layout()) {
-        map_pixels(in, out,
-                   [tolerance = hold.tolerance, last = (*kept)[now.read].view()](Color color, int x, int y) {
-                     const Color held = last.get(x, y);
-                     const Rgb moved = channels_of(color) - channels_of(held);
-                     return std::max({std::abs(moved.r), std::abs(moved.g), std::abs(moved.b)}) > tolerance
-                                ? color
-                                : held;
-                   });
-      } else {
-        convert(in, out);
+      if (now.valid && kept->written[now.read]) {
+        const std::uint8_t* last = kept->rows[now.read].view().row(y);
+        std::memset(row[3], 0, width);
+        for (int channel = 0; channel < planes; ++channel)
+          note_movement(row[channel], last + channel * width, width, row[3]);
+        for (int channel = 0; channel < planes; ++channel)
+          hold_plane(row[channel], last + channel * width, row[3], width, tolerance);
       }
-      (*kept)[now.read ^ 1].reshape(in.layout());
-      convert(out, (*kept)[now.read ^ 1].view());
+      std::copy_n(row[0], planes * width, kept->rows[now.read ^ 1].view().row(y));
     };
   }
 
-  PassFunction operator()(const op::Ease& ease) const {
-    return [ease, kept = &cache.get(ease.identity, [] { return std::array<Image, 2>(); })](
-               const PassInputs& in, ImageView out) {
-      for (Image& image : *kept) image.reshape({out.size(), Format::Bgra});
-      const ImageView last = (*kept)[in.history.read].view();
-      const ImageView next = (*kept)[in.history.read ^ 1].view();
-      if (!in.history.valid) as_mat(last) = 0;
-      convert(in.first, next);
-      for_each_row(out.height, [&](int y) {
-        ease_row(reinterpret_cast<Eased*>(next.row(y)), reinterpret_cast<const Eased*>(last.row(y)),
-                 out.width, ease.tolerance);
-      });
-      convert(next, out);
+  RowStep operator()(const op::Ease& ease) const {
+    return [tolerance = ease.tolerance, width = size.width, planes = channels,
+            kept = remembered(ease.identity, {size, Format::Bgra})](PlanarRow& row, int y,
+                                                                    const PassInputs& in) {
+      auto* last = reinterpret_cast<Eased*>(kept->rows[in.history.read].view().row(y));
+      auto* next = reinterpret_cast<Eased*>(kept->rows[in.history.read ^ 1].view().row(y));
+      if (!in.history.valid) std::fill_n(last, width, 0);
+      row.pack_colors(planes);
+      ease_row(row.colors(), last, width, tolerance, next);
+      row.unpack(next);
     };
   }
 
-  PassFunction operator()(const op::Match& match) const {
-    return [matcher = match.matcher, memo = &cache.get(match.matcher, [&] {
-      return SearchMemo(match.matcher);
-    })](ConstImageView in, ImageView out) {
-      const MatchTables* tables = &matcher->tables;
-      const MemoSearch search = memo->search();
-      if (matcher->thresholds.empty()) {
-        map_pixels(in, out,
-                   [=](Color color, int, int) { return tables->colors[search(Rule::Nearest, color)]; });
-        return;
-      }
-      map_pixels(in, out, [=, thresholds = matcher->thresholds.data()](Color color, int x, int y) {
-        return tables->colors[dither_ordered(color, threshold_at(thresholds, x, y), *tables, search)];
-      });
+  RowStep operator()(const op::Match& match) const {
+    if (channels == 1 && !match.matcher->thresholds.empty()) {
+      return [matcher = match.matcher, width = size.width, dither = &cache.get(match.matcher, [&] {
+        return make_gray_dither(*match.matcher);
+      })](PlanarRow& row, int y, const PassInputs&) {
+        dither_grays(row[0], *dither, matcher->thresholds.data(), y, width, row.colors());
+        row.unpack(row.colors());
+      };
+    }
+    return [matcher = match.matcher, width = size.width, planes = channels,
+            memo = &cache.get(match.matcher, [&] { return SearchMemo(match.matcher); })](
+               PlanarRow& row, int y, const PassInputs&) {
+      row.pack_colors(planes);
+      match_colors(row.colors(), *matcher, memo->search(), y, width);
+      row.unpack(row.colors());
     };
   }
 };
 
 }  // namespace
 
-PassFunction prepare_on_cpu(const PixelOp& op, TableCache& tables) {
-  return std::visit(Preparer{tables}, op);
+PassFunction prepare_on_cpu(const PixelOps& ops, Layout input, TableCache& tables) {
+  std::vector<RowStep> steps;
+  std::vector<Remembered*> memories;
+  for (const PixelOp& op : ops) {
+    steps.push_back(std::visit(Preparer{tables, input.size, bytes_per_pixel(input.format), memories}, op));
+    input.format = format_after(op, input.format);
+  }
+  return [steps, memories](const PassInputs& in, ImageView out) {
+    for_each_band(out.height, [&](int top, int bottom) {
+      PlanarRow row(out.width);
+      for (int y = top; y < bottom; ++y) {
+        row.read(in.first, y);
+        for (const RowStep& step : steps) step(row, y, in);
+        row.write(out, y);
+      }
+    });
+    for (Remembered* kept : memories) kept->written[in.history.read ^ 1] = true;
+  };
 }
 
 }  // namespace halotone
