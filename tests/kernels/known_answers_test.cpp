@@ -47,6 +47,20 @@ TEST_P(KnownAnswerTest, BlurIsTheDocumentedSum) {
   }
 }
 
+TEST_P(KnownAnswerTest, BlurIsOpenCvs) {
+  const Image picture = noise({75, 37});
+  as_mat(picture.view()).colRange(40, 75) = cv::Scalar::all(255);  // The largest sums.
+  const Image expected(picture.layout());
+  for (int k = 0; k <= kMaxBlurRadius; ++k) {
+    for (const double sigma : {0.0, 0.25 * k, 100.0}) {
+      cv::GaussianBlur(as_mat(picture.view()), as_mat(expected.view()), {2 * k + 1, 2 * k + 1}, sigma, sigma,
+                       cv::BORDER_REFLECT_101 | cv::BORDER_ISOLATED);
+      const std::string chain = fmt::format("blur:k={}:sigma={}", k, sigma);
+      ASSERT_TRUE(same(run(chain, picture).view(), expected.view())) << chain;
+    }
+  }
+}
+
 TEST_P(KnownAnswerTest, Sharpen) {
   // Blurred, the row is 100, 125, 175, 200.
   EXPECT_EQ(run_row("sharpen:k=1", {100, 100, 200, 200}), (Palette{100, 75, 225, 200}));

@@ -4,18 +4,10 @@
 
 #include <algorithm>
 
-#include "kernels/image/mat.hpp"
+#include "kernels/filters/blur/on_cpu.hpp"
 
 namespace halotone {
 namespace {
-
-PassFunction blur_on_cpu(const Stage& stage) {
-  return [side = 2 * stage.integer("k") + 1, sigma = stage.real("sigma")](ConstImageView in, ImageView out) {
-    // Without BORDER_ISOLATED, OpenCV may take an inexact path.
-    cv::GaussianBlur(as_mat(in), as_mat(out), {side, side}, sigma, sigma,
-                     cv::BORDER_REFLECT_101 | cv::BORDER_ISOLATED);
-  };
-}
 
 std::optional<PixelOps> nothing_to_blur(const Stage& stage, Layout /*input*/) {
   return blur_weights(stage).reach == 0 ? std::optional(PixelOps()) : std::nullopt;

@@ -1,0 +1,122 @@
+// The CPU's Gaussian, all in 16-bit lanes. The sums down the columns are cut into a row of high bytes and one
+// of low bytes, and each of those is summed across, so no sum passes 255 * 256.
+
+#include "kernels/filters/blur/on_cpu.hpp"
+
+#include <opencv2/imgproc.hpp>
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "kernels/backends/cpu/vectors.hpp"
+#include "kernels/filters/blur/blur.hpp"
+#include "kernels/image/mat.hpp"
+
+namespace halotone {
+namespace {
+
+/// Each lane holds two neighbouring bytes, or the sum for one of them.
+using BytePairs = std::uint16_t __attribute__((vector_size(32)));
+constexpr int kBlurStep = sizeof(BytePairs);
+
+/// The weights by distance, each already in every lane.
+struct WideWeights {
+  int reach;
+  std::vector<std::uint16_t> lanes;
+
+  explicit WideWeights(const BlurWeights& weights) : reach(weights.reach) {
+    for (int distance = 0; distance <= reach; ++distance)
+      lanes.insert(lanes.end(), kBlurStep / 2, static_cast<std::uint16_t>(weights.at(distance)));
+  }
+};
+
+/// The weighted sums for the even and the odd bytes at `bytes_at(0)`. Whole lanes are summed, overflow and
+/// all, and the odd bytes' part is taken out afterwards.
+template <class BytesAt>
+[[gnu::always_inline]] inline void sum_blur_taps(const std::uint16_t* weights, int reach,
+                                                 const BytesAt& bytes_at, BytePairs& even, BytePairs& odd) {
+  BytePairs weight, before, after;
+  std::memcpy(&weight, weights, kBlurStep);
+  std::memcpy(&before, bytes_at(0), kBlurStep);
+  BytePairs whole = before * weight;
+  odd = (before >> 8) * weight;
+  for (int distance = 1; distance <= reach; ++distance) {
+    std::memcpy(&weight, weights + distance * (kBlurStep / 2), kBlurStep);
+    std::memcpy(&before, bytes_at(-distance), kBlurStep);
+    std::memcpy(&after, bytes_at(distance), kBlurStep);
+    whole += (before + after) * weight;
+    odd += ((before >> 8) + (after >> 8)) * weight;
+  }
+  even = whole - (odd << 8);
+}
+
+// In both passes, a row's last step overlaps the one before.
+
+/// `rows` points at the middle one.
+HALOTONE_WIDE_VECTORS void blur_down(const std::uint16_t* weights, int reach, const std::uint8_t* const* rows,
+                                     int count, std::uint8_t* highs, std::uint8_t* lows) {
+  for (int next = 0; next < count; next += kBlurStep) {
+    const int at = std::min(next, count - kBlurStep);
+    BytePairs even, odd;
+    sum_blur_taps(weights, reach, [=](int offset) { return rows[offset] + at; }, even, odd);
+    const BytePairs high = even >> 8 | (odd & 0xFF00);
+    const BytePairs low = (even & 0xFF) | odd << 8;
+    std::memcpy(highs + at, &high, kBlurStep);
+    std::memcpy(lows + at, &low, kBlurStep);
+  }
+}
+
+HALOTONE_WIDE_VECTORS void blur_across(const std::uint16_t* weights, int reach, const std::uint8_t* highs,
+                                       const std::uint8_t* lows, int count, std::ptrdiff_t channels,
+                                       std::uint8_t* out) {
+  for (int next = 0; next < count; next += kBlurStep) {
+    const int at = std::min(next, count - kBlurStep);
+    BytePairs even_high, odd_high, even_low, odd_low;
+    sum_blur_taps(
+        weights, reach, [=](int offset) { return highs + at + offset * channels; }, even_high, odd_high);
+    sum_blur_taps(
+        weights, reach, [=](int offset) { return lows + at + offset * channels; }, even_low, odd_low);
+    const BytePairs bytes =
+        (even_high + (even_low >> 8) + 128) >> 8 | ((odd_high + (odd_low >> 8) + 128) & 0xFF00);
+    std::memcpy(out + at, &bytes, kBlurStep);
+  }
+}
+
+void blur_band(const WideWeights& weights, ConstImageView in, ImageView out, int top, int bottom) {
+  const int reach = weights.reach;
+  const int channels = bytes_per_pixel(in.format);
+  const int padded = (in.width + 2 * reach) * channels;
+  std::vector<std::uint8_t> sums(2 * static_cast<std::size_t>(padded));
+  std::uint8_t* highs = sums.data() + reach * channels;
+  std::uint8_t* lows = highs + padded;
+  std::vector<const std::uint8_t*> rows;
+  for (int y = top - reach; y < bottom + reach; ++y) rows.push_back(in.row(reflect(y, in.height)));
+  for (int y = top; y < bottom; ++y) {
+    blur_down(weights.lanes.data(), reach, &rows[y - top + reach], in.row_bytes(), highs, lows);
+    for (int distance = 1; distance <= reach; ++distance) {
+      for (const int x : {-distance, in.width - 1 + distance}) {
+        for (std::uint8_t* row : {highs, lows})
+          std::copy_n(row + reflect(x, in.width) * channels, channels, row + x * channels);
+      }
+    }
+    blur_across(weights.lanes.data(), reach, highs, lows, in.row_bytes(), channels, out.row(y));
+  }
+}
+
+}  // namespace
+
+PassFunction blur_on_cpu(const Stage& stage) {
+  return [weights = WideWeights(blur_weights(stage)), side = 2 * stage.integer("k") + 1,
+          sigma = stage.real("sigma")](ConstImageView in, ImageView out) {
+    if (in.row_bytes() >= kBlurStep) {
+      for_each_band(in.height, [&](int top, int bottom) { blur_band(weights, in, out, top, bottom); });
+      return;
+    }
+    // Without BORDER_ISOLATED, OpenCV may take an inexact path.
+    cv::GaussianBlur(as_mat(in), as_mat(out), {side, side}, sigma, sigma,
+                     cv::BORDER_REFLECT_101 | cv::BORDER_ISOLATED);
+  };
+}
+
+}  // namespace halotone

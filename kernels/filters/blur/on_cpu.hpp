@@ -1,0 +1,9 @@
+#pragma once
+
+#include "kernels/chain/filter.hpp"
+
+namespace halotone {
+
+PassFunction blur_on_cpu(const Stage& stage);
+
+}  // namespace halotone
