@@ -14,7 +14,8 @@ constexpr int kSpan = 512;  // Pixels converted at a time: few enough to stay in
 
 /// Part of a row as planes, which lets the compiler vectorize the loops over it.
 struct RowPlanes {
-  std::array<std::uint8_t, kSpan> blue, green, red, ignored;
+  // Where planes are aligned alike, OpenCV stores them past the cache. The spare bytes prevent that.
+  std::array<std::uint8_t, kSpan + 4> blue, green, red, ignored;
 
   /// Reads `count` pixels from (x, y), repeating the picture's last column and row.
   void read(ConstImageView picture, int x, int y, int count) {
