@@ -134,6 +134,9 @@ Stage in_pixels(Stage stage, int rows);
 /// The stage with that id, or null if it has gone.
 Stage* find_stage(Chain& chain, StageId id);
 
+/// Adds a stage with the filter's defaults. Throws if the chain is full.
+Stage& insert_stage(Chain& chain, Chain::iterator place, std::string_view filter, const Resources& resources);
+
 /// The chain's first stage of that filter, or null.
 Stage* first_stage(Chain& chain, std::string_view filter);
 

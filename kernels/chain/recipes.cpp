@@ -6,9 +6,6 @@
 #include "kernels/chain/chain_text.hpp"
 
 namespace halotone {
-
-Stage& insert_stage(Chain& chain, Chain::iterator place, std::string_view filter, const Resources& resources);
-
 namespace {
 
 /// What `set_only` calls a background that has no name.
