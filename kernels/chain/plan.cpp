@@ -78,6 +78,7 @@ class Planner final : public Wiring {
     }
     if (gpu_)
       builder_.plan.pictures[passes.back().writes].layout.format = passes.back().output.format = Format::Bgra;
+    if (gpu_ && options_.fuse) builder_.unpack_straight_to_gray();
     builder_.assign_buffers();
     return std::move(builder_.plan);
   }

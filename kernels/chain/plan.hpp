@@ -26,7 +26,7 @@ namespace task {
 /// Runs the pass's `before`, `core` and `after`.
 struct Filters {};
 
-/// Makes part of the frame Bgr, or its alpha Gray.
+/// Makes part of the frame Bgr, or its alpha Gray. A GPU can also write the colour's gray.
 struct Convert {
   FrameFormat format;
   Rect window;

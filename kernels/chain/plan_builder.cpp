@@ -36,6 +36,20 @@ Pass PlanBuilder::make_alpha_pass(AlphaStep step, PictureId color, PictureId alp
   return make_pass("alpha", step, {color, alpha}, output);
 }
 
+void PlanBuilder::unpack_straight_to_gray() {
+  Pass& first = plan.passes.front();
+  if (plan.unpack.size() != 1 || first.before.empty() ||
+      !std::holds_alternative<op::Luma>(first.before.front()))
+    return;
+  Pass& convert = plan.unpack.front();
+  long readers = 0;
+  for_each_pass(plan.passes,
+                [&](const Pass& pass) { readers += std::ranges::count(pass.reads, convert.writes); });
+  if (readers != 1 || first.reads.front() != convert.writes) return;
+  first.before.erase(first.before.begin());
+  first.input.format = convert.output.format = plan.pictures[convert.writes].layout.format = Format::Gray;
+}
+
 void PlanBuilder::assign_buffers() {
   std::vector<const Pass*> order;
   for (const auto* passes : {&plan.unpack, &plan.passes})

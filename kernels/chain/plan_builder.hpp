@@ -16,6 +16,10 @@ class PlanBuilder {
   Pass make_pass(std::string name, const Task& task, std::vector<PictureId> reads, Layout output);
   Pass make_alpha_pass(AlphaStep step, PictureId color, PictureId alpha);
 
+  /// Where the first pass only wants the frame's gray, and nothing else reads the frame, has the conversion
+  /// write that.
+  void unpack_straight_to_gray();
+
   /// Gives each picture a buffer that is free from its writing until its last reading.
   void assign_buffers();
 

@@ -95,6 +95,16 @@ TEST_P(UnpackTest, EveryYuvFormatMatrixAndRangeIsRoundedOnce) {
   }
 }
 
+TEST_P(UnpackTest, AGrayChainGetsTheSameGraysStraightFromTheFrame) {
+  for (const PixelFormat& pixels : yuv_formats()) {
+    const Frame frame = make_frame(frame_format({37, 9}, pixels), random_samples(pixels.depth));
+    for (const char* text : {"grayscale", "grayscale,blur,quantize", "grayscale,blend:amount=0.5"}) {
+      const Chain chain = chain_of(text);
+      EXPECT_TRUE(same(run(chain, frame, {.fuse = true}).view(), run_on_cpu(chain, frame).view())) << text;
+    }
+  }
+}
+
 TEST_P(UnpackTest, KnownAnswers) {
   const auto color_of = [&](const PixelFormat& pixels, const ColorDescription& color,
                             std::array<int, 3> samples) {

@@ -35,9 +35,9 @@ __global__ void convert_any(const __grid_constant__ ConvertJob job, ImageView ou
   const int y = job.top + grid_y();
   const int luma = job.samples.first.at(x, y);
   const Rgb chroma = job.matrix.chroma(job.samples.second.at(x, y), job.samples.third.at(x, y));
-  out.set(grid_x(), grid_y(),
-          job.tone != nullptr ? job.color<true>(luma, chroma, job.tone)
-                              : job.color<false>(luma, chroma, nullptr));
+  const Color color =
+      job.tone != nullptr ? job.color<true>(luma, chroma, job.tone) : job.color<false>(luma, chroma, nullptr);
+  out.set(grid_x(), grid_y(), out.format == Format::Gray ? halotone::luma(color) : color);
 }
 
 /// Where the chroma is. Two pixels across share a sample, but in Full, which is planar 4:4:4.
@@ -131,6 +131,14 @@ __global__ void __launch_bounds__(kRunBlock.width* kRunBlock.height)
         quads[pixel / 4].pixel[pixel % 4] = job.color<kMapped>(
             runs[i].luma(pixel, job.samples.first), runs[i].chroma(pixel, job.samples.first, job.matrix),
             shared_memory<ToneMap>());
+      }
+      if (out.format == Format::Gray) {
+        const auto grays = [](const Quad& quad) {
+          return gather_bytes(luma_sum(quad.pixel[0]), luma_sum(quad.pixel[1]), luma_sum(quad.pixel[2]),
+                              luma_sum(quad.pixel[3]), 2);
+        };
+        *reinterpret_cast<uint2*>(out.row(row_of(i)) + x) = {grays(quads[0]), grays(quads[1])};
+        continue;
       }
       const RawQuad first = pack_bgr(quads[0]);
       const RawQuad second = pack_bgr(quads[1]);
