@@ -24,7 +24,8 @@ TEST_F(BackdropTest, AClipGivesTheFrameForAnyTimeInAnyOrder) {
     const PictureClip::Player play = open_backdrop(file).clip->play({160, 120});
     for (const int frame : {0, 1, 2, 4, 14, 15, 16, 29, 31, 55, 3, 3, 61, 62, 14})
       EXPECT_EQ(number_in(play((frame + 0.5) / 30)->view()), frame % 15) << file << " at frame " << frame;
-    EXPECT_EQ(play(0.04), play(0.05)) << "one Image for as long as it shows";
+    const std::shared_ptr<const Image> earlier = play(0.04);
+    EXPECT_EQ(play(0.05), earlier) << "one Image for as long as it shows";
   }
   const PictureClip::Player exact = open_backdrop("base.mkv").clip->play({160, 120});
   for (int frame = 0; frame < 50; ++frame) EXPECT_EQ(number_in(exact(frame / 30.0)->view()), frame % 15);
