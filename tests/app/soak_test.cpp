@@ -88,6 +88,9 @@ TEST_P(SoakTest, RandomChangesLeakNothingAndLeaveOneFile) {
     }
     session.open("base.mp4", {});
     session.set_framing({});
+    session.player().set_paused(false);
+    session.set_chain(chain_of("quantize:palette=auto"), {});  // Its thread starts at first need, and stays.
+    run_for(0.3);
     session.set_chain(chain_of(kDefaultChain), {});
     while (!session.opening().empty()) session.advance(0.01);
     run_for(0.3);
