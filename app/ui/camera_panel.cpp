@@ -37,9 +37,8 @@ void CameraPanel::poll() {
   // A reading from before a change would put its slider back.
   if (auto fresh = worker_.news(); fresh && fresh->camera.device == device_ && changes_.empty())
     reading_ = std::move(fresh);
-  if (worker_.busy() ||
-      (changes_.empty() && !(std::exchange(wants_reading_, false) && now() - read_at_ > kInterval)))
-    return;
+  if (worker_.busy()) return;
+  if (changes_.empty() && (!std::exchange(wants_reading_, false) || now() - read_at_ <= kInterval)) return;
   read_at_ = now();
   worker_.start([changes = std::exchange(changes_, {}),
                  reading = reading_.value_or(Reading{{device_}})](const auto& report) mutable {
