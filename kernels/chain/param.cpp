@@ -23,7 +23,8 @@ double number_or_nan(std::string_view text) {
 
 Relative parse_relative(const Param& param, std::string_view text) {
   const double percent = number_or_nan(trim(text.substr(0, text.size() - 1)));
-  if (!(percent >= 0 && percent <= 100)) refuse(param, text);
+  const bool in_range = percent >= 0 && percent <= 100;
+  if (!in_range) refuse(param, text);
   return {percent + 0.0};
 }
 

@@ -89,13 +89,13 @@ BackdropWeights backdrop_weights(const Stage& stage) {
 PictureClip::Player backdrop_player(const Stage& stage, Size size) {
   const NamedPicture& fill = fill_of(stage);
   if (fill.clip) return fill.clip->play(size);
-  const auto still = std::make_shared<Image>(Layout{size, Format::Bgr});
+  auto still = std::make_shared<Image>(Layout{size, Format::Bgr});
   if (fill.image) {
     convert(scaled_to(fill.image->view(), size).view(), still->view());
   } else {
     still->view().set(0, 0, parse_color(fill.name).value_or(0));
   }
-  return [still](double) { return still; };
+  return [shown = std::shared_ptr<const Image>(std::move(still))](double) -> const auto& { return shown; };
 }
 
 const Filter& given_backdrop_filter(const Filter& background) {
