@@ -13,6 +13,7 @@ extern "C" {
 #include <cstring>
 #include <numeric>
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include "app/media/frame.hpp"
@@ -92,7 +93,8 @@ int lend_planes(AVFrame& picture, Size size, const BufferPool& pool) {
   const auto give_back = [](void* lent, std::uint8_t*) { delete static_cast<Loan*>(lent); };
   picture.buf[0] = av_buffer_create(place, bytes, give_back, loan.get(), 0);
   if (picture.buf[0] == nullptr) return AVERROR(ENOMEM);
-  picture.opaque = loan.release()->get();
+  std::ignore = loan.release();  // It is libav's now.
+  picture.opaque = place;
   for (std::size_t plane = 0; plane < sizes.size() && sizes[plane] > 0; ++plane) {
     picture.data[plane] = std::exchange(place, place + sizes[plane] + kOverrun);
     picture.linesize[plane] = pitches[plane];
