@@ -16,7 +16,6 @@
 // name.
 extern "C" const char* __tsan_default_suppressions() {
   return "called_from_lib:libavutil.so\n"
-         "called_from_lib:libavcodec.so\n"
          "called_from_lib:libpulsecommon\n"
          "called_from_lib:libpulse.so\n"
          "deadlock:libgdal.so\n";
@@ -42,6 +41,19 @@ extern "C" struct AVBufferRef* av_buffer_create(std::uint8_t* data, std::size_t 
     own->release(own->opaque, bytes);
   };
   return real(data, size, after_all_users, callback, flags);
+}
+
+extern "C" void AnnotateIgnoreWritesBegin(const char* file,
+                                          int line);                  // NOLINT(readability-identifier-naming)
+extern "C" void AnnotateIgnoreWritesEnd(const char* file, int line);  // NOLINT(readability-identifier-naming)
+
+// libavutil's av_freep ends with a jump to free, so the call seems to come from its caller, and would be
+// watched. libavcodec as a whole cannot go unwatched, since its locks would then not count either.
+extern "C" void av_freep(void* pointer) {
+  static const auto real = reinterpret_cast<decltype(&av_freep)>(dlsym(RTLD_NEXT, "av_freep"));
+  AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
+  real(pointer);
+  AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
 }
 
 namespace {
