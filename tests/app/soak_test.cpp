@@ -89,7 +89,8 @@ TEST_P(SoakTest, RandomChangesLeakNothingAndLeaveOneFile) {
     session.open("base.mp4", {});
     session.set_framing({});
     session.player().set_paused(false);
-    session.set_chain(chain_of("quantize:palette=auto"), {});  // Its thread starts at first need, and stays.
+    session.set_chain(chain_of("quantize:palette=auto:colors=2"),
+                      {});  // Its thread starts at first need, and stays.
     run_for(0.3);
     session.set_chain(chain_of(kDefaultChain), {});
     while (!session.opening().empty()) session.advance(0.01);
