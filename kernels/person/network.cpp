@@ -10,7 +10,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "kernels/backends/cpu/vectors.hpp"
+#include "kernels/image/vectors.hpp"
 
 namespace halotone::person {
 namespace {

@@ -7,10 +7,10 @@
 #include <cstring>
 
 #include "kernels/backends/cpu/tasks.hpp"
-#include "kernels/backends/cpu/vectors.hpp"
 #include "kernels/image/conversion.hpp"
 #include "kernels/image/deinterlace.hpp"
 #include "kernels/image/mat.hpp"
+#include "kernels/image/vectors.hpp"
 
 namespace halotone {
 

@@ -11,9 +11,9 @@
 #include <functional>
 #include <vector>
 
-#include "kernels/backends/cpu/vectors.hpp"
 #include "kernels/filters/steady/steady.hpp"
 #include "kernels/image/mat.hpp"
+#include "kernels/image/vectors.hpp"
 #include "kernels/palette/memo_search.hpp"
 #include "kernels/palette/ordered_dither.hpp"
 

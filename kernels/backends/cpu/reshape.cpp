@@ -4,9 +4,9 @@
 #include <cstring>
 
 #include "kernels/backends/cpu/tasks.hpp"
-#include "kernels/backends/cpu/vectors.hpp"
 #include "kernels/image/mat.hpp"
 #include "kernels/image/resample.hpp"
+#include "kernels/image/vectors.hpp"
 
 namespace halotone {
 namespace {

@@ -4,9 +4,9 @@
 #include <array>
 #include <cmath>
 
-#include "kernels/backends/cpu/vectors.hpp"
 #include "kernels/image/mat.hpp"
 #include "kernels/image/notation.hpp"
+#include "kernels/image/vectors.hpp"
 
 namespace halotone {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "kernels/backends/cpu/vectors.hpp"
 #include "kernels/filters/background/backdrop.hpp"
 #include "kernels/image/mat.hpp"
 #include "kernels/image/row_converter.hpp"
+#include "kernels/image/vectors.hpp"
 #include "kernels/person/person.hpp"
 
 namespace halotone {

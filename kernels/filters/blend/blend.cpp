@@ -5,10 +5,10 @@
 #include <numeric>
 #include <utility>
 
-#include "kernels/backends/cpu/vectors.hpp"
 #include "kernels/chain/registry.hpp"
 #include "kernels/image/mat.hpp"
 #include "kernels/image/row_converter.hpp"
+#include "kernels/image/vectors.hpp"
 #include "kernels/person/person.hpp"
 
 namespace halotone {

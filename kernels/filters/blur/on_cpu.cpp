@@ -9,9 +9,9 @@
 #include <cstring>
 #include <vector>
 
-#include "kernels/backends/cpu/vectors.hpp"
 #include "kernels/filters/blur/blur.hpp"
 #include "kernels/image/mat.hpp"
+#include "kernels/image/vectors.hpp"
 
 namespace halotone {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "kernels/backends/cpu/vectors.hpp"
 #include "kernels/filters/cells/cpu_easel.hpp"
 #include "kernels/image/mat.hpp"
+#include "kernels/image/vectors.hpp"
 
 namespace halotone {
 namespace {

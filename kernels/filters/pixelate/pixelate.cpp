@@ -4,9 +4,9 @@
 #include <array>
 #include <vector>
 
-#include "kernels/backends/cpu/vectors.hpp"
 #include "kernels/chain/filter.hpp"
 #include "kernels/image/mat.hpp"
+#include "kernels/image/vectors.hpp"
 
 namespace halotone {
 namespace {
