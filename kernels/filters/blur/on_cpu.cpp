@@ -6,6 +6,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <vector>
 
@@ -31,24 +32,32 @@ struct WideWeights {
   }
 };
 
-/// The weighted sums for the even and the odd bytes at `bytes_at(0)`. Whole lanes are summed, overflow and
-/// all, and the odd bytes' part is taken out afterwards.
+/// The weighted sums for the even and the odd bytes of one vector.
+struct TapSums {
+  BytePairs even, odd;
+};
+
+/// Sums for two vectors at once, which share the loop and its weights. `bytes_at(offset, 0 or 1)` gives a
+/// tap. Whole lanes are summed, overflow and all, and the odd bytes' part is taken out afterwards.
 template <class BytesAt>
 [[gnu::always_inline]] inline void sum_blur_taps(const std::uint16_t* weights, int reach,
-                                                 const BytesAt& bytes_at, BytePairs& even, BytePairs& odd) {
+                                                 const BytesAt& bytes_at, std::array<TapSums, 2>& sums) {
   BytePairs weight, before, after;
   std::memcpy(&weight, weights, kBlurStep);
-  std::memcpy(&before, bytes_at(0), kBlurStep);
-  BytePairs whole = before * weight;
-  odd = (before >> 8) * weight;
+  for (const int i : {0, 1}) {
+    std::memcpy(&before, bytes_at(0, i), kBlurStep);
+    sums[i] = {before * weight, (before >> 8) * weight};
+  }
   for (int distance = 1; distance <= reach; ++distance) {
     std::memcpy(&weight, weights + distance * (kBlurStep / 2), kBlurStep);
-    std::memcpy(&before, bytes_at(-distance), kBlurStep);
-    std::memcpy(&after, bytes_at(distance), kBlurStep);
-    whole += (before + after) * weight;
-    odd += ((before >> 8) + (after >> 8)) * weight;
+    for (const int i : {0, 1}) {
+      std::memcpy(&before, bytes_at(-distance, i), kBlurStep);
+      std::memcpy(&after, bytes_at(distance, i), kBlurStep);
+      sums[i].even += (before + after) * weight;
+      sums[i].odd += ((before >> 8) + (after >> 8)) * weight;
+    }
   }
-  even = whole - (odd << 8);
+  for (TapSums& sum : sums) sum.even -= sum.odd << 8;
 }
 
 // In both passes, a row's last step overlaps the one before.
@@ -56,14 +65,17 @@ template <class BytesAt>
 /// `rows` points at the middle one.
 HALOTONE_WIDE_VECTORS void blur_down(const std::uint16_t* weights, int reach, const std::uint8_t* const* rows,
                                      int count, std::uint8_t* highs, std::uint8_t* lows) {
-  for (int next = 0; next < count; next += kBlurStep) {
-    const int at = std::min(next, count - kBlurStep);
-    BytePairs even, odd;
-    sum_blur_taps(weights, reach, [=](int offset) { return rows[offset] + at; }, even, odd);
-    const BytePairs high = even >> 8 | (odd & 0xFF00);
-    const BytePairs low = (even & 0xFF) | odd << 8;
-    std::memcpy(highs + at, &high, kBlurStep);
-    std::memcpy(lows + at, &low, kBlurStep);
+  for (int next = 0; next < count; next += 2 * kBlurStep) {
+    const std::array<std::ptrdiff_t, 2> at{std::min(next, count - kBlurStep),
+                                           std::min(next + kBlurStep, count - kBlurStep)};
+    std::array<TapSums, 2> sums;
+    sum_blur_taps(weights, reach, [=](int offset, int i) { return rows[offset] + at[i]; }, sums);
+    for (const int i : {0, 1}) {
+      const BytePairs high = sums[i].even >> 8 | (sums[i].odd & 0xFF00);
+      const BytePairs low = (sums[i].even & 0xFF) | sums[i].odd << 8;
+      std::memcpy(highs + at[i], &high, kBlurStep);
+      std::memcpy(lows + at[i], &low, kBlurStep);
+    }
   }
 }
 
@@ -72,13 +84,13 @@ HALOTONE_WIDE_VECTORS void blur_across(const std::uint16_t* weights, int reach, 
                                        std::uint8_t* out) {
   for (int next = 0; next < count; next += kBlurStep) {
     const int at = std::min(next, count - kBlurStep);
-    BytePairs even_high, odd_high, even_low, odd_low;
+    std::array<TapSums, 2> sums;
     sum_blur_taps(
-        weights, reach, [=](int offset) { return highs + at + offset * channels; }, even_high, odd_high);
-    sum_blur_taps(
-        weights, reach, [=](int offset) { return lows + at + offset * channels; }, even_low, odd_low);
+        weights, reach, [=](int offset, int i) { return (i == 0 ? highs : lows) + at + offset * channels; },
+        sums);
+    const auto& [high, low] = sums;
     const BytePairs bytes =
-        (even_high + (even_low >> 8) + 128) >> 8 | ((odd_high + (odd_low >> 8) + 128) & 0xFF00);
+        (high.even + (low.even >> 8) + 128) >> 8 | ((high.odd + (low.odd >> 8) + 128) & 0xFF00);
     std::memcpy(out + at, &bytes, kBlurStep);
   }
 }
