@@ -1,11 +1,11 @@
 #include "kernels/image/yuv.hpp"
 
-#include <opencv2/core/hal/hal.hpp>
-
 #include <algorithm>
 #include <array>
 
+#include "kernels/image/channel_rows.hpp"
 #include "kernels/image/mat.hpp"
+#include "kernels/image/vectors.hpp"
 
 namespace halotone {
 namespace {
@@ -14,18 +14,17 @@ constexpr int kSpan = 512;  // Pixels converted at a time: few enough to stay in
 
 /// Part of a row as planes, which lets the compiler vectorize the loops over it.
 struct RowPlanes {
-  // Where planes are aligned alike, OpenCV stores them past the cache. The spare bytes prevent that.
-  std::array<std::uint8_t, kSpan + 4> blue, green, red, ignored;
+  std::array<std::uint8_t, kSpan> blue, green, red;
 
   /// Reads `count` pixels from (x, y), repeating the picture's last column and row.
   void read(ConstImageView picture, int x, int y, int count) {
     const int inside = std::min(count, picture.width - x);
     const std::uint8_t* source =
         picture.row(std::min(y, picture.height - 1)) + x * bytes_per_pixel(picture.format);
-    std::array planes{blue.data(), green.data(), red.data(), ignored.data()};
-    if (picture.format != Format::Gray)
-      cv::hal::split8u(source, planes.data(), inside, bytes_per_pixel(picture.format));
-    for (std::uint8_t* plane : {blue.data(), green.data(), red.data()}) {
+    const ChannelRows planes{blue.data(), green.data(), red.data()};
+    if (picture.format == Format::Bgr) split_pixels(source, inside, planes);
+    if (picture.format == Format::Bgra) split_colors(reinterpret_cast<const Color*>(source), inside, planes);
+    for (std::uint8_t* plane : {planes.blue, planes.green, planes.red}) {
       if (picture.format == Format::Gray) std::copy_n(source, inside, plane);
       plane[count - 1] = plane[inside - 1];
     }
@@ -40,12 +39,12 @@ Rgb narrowed(Rgb sum) {
           static_cast<std::int16_t>(sum.b)};
 }
 
-void write_luma(const RowPlanes& planes, int count, std::uint8_t* __restrict out) {
+HALOTONE_WIDE_VECTORS void write_luma(const RowPlanes& planes, int count, std::uint8_t* __restrict out) {
   for (int x = 0; x < count; ++x) out[x] = static_cast<std::uint8_t>(bt709_y(planes[x]));
 }
 
-void write_chroma(const RowPlanes& top, const RowPlanes& bottom, int count, std::uint8_t* __restrict u,
-                  std::uint8_t* __restrict v) {
+HALOTONE_WIDE_VECTORS void write_chroma(const RowPlanes& top, const RowPlanes& bottom, int count,
+                                        std::uint8_t* __restrict u, std::uint8_t* __restrict v) {
   for (int x = 0; x < count; ++x) {
     const Rgb sum = narrowed(top[2 * x] + top[2 * x + 1] + bottom[2 * x] + bottom[2 * x + 1]);
     u[x] = static_cast<std::uint8_t>(bt709_u(sum));

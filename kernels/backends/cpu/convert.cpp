@@ -1,12 +1,11 @@
 // A frame's samples to colours, a span of a row at a time, in loops that the compiler vectorizes.
 
-#include <opencv2/core/hal/hal.hpp>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
 
 #include "kernels/backends/cpu/tasks.hpp"
+#include "kernels/image/channel_rows.hpp"
 #include "kernels/image/conversion.hpp"
 #include "kernels/image/deinterlace.hpp"
 #include "kernels/image/mat.hpp"
@@ -126,11 +125,10 @@ void convert_row(const FrameSamples& frame, const Conversion& conversion, const 
     } else {
       apply_matrix(conversion.matrix, samples, count, colors);
     }
-    std::array<const std::uint8_t*, 3> planes{colors.blue.data(), colors.green.data(), colors.red.data()};
     if (out.format == Format::Gray) {
-      std::memcpy(out.row(y) + x, planes[0], count);
+      std::memcpy(out.row(y) + x, colors.blue.data(), count);
     } else {
-      cv::hal::merge8u(planes.data(), out.row(y) + 3 * x, count, 3);
+      merge_pixels({colors.blue.data(), colors.green.data(), colors.red.data()}, count, out.row(y) + 3 * x);
     }
   }
 }
