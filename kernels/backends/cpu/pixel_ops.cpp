@@ -1,9 +1,7 @@
-// A row is split into a plane for each channel, goes through every operation while it is in the cache, and is
-// merged again. Loops over planes are the ones that the compiler vectorizes.
+// A row goes through every operation while it is in the cache. Loops over its planes are the ones that the
+// compiler vectorizes.
 
 #include "kernels/backends/cpu/pixel_ops.hpp"
-
-#include <opencv2/core/hal/hal.hpp>
 
 #include <algorithm>
 #include <array>
@@ -11,6 +9,7 @@
 #include <functional>
 #include <vector>
 
+#include "kernels/backends/cpu/work_row.hpp"
 #include "kernels/filters/steady/steady.hpp"
 #include "kernels/image/mat.hpp"
 #include "kernels/image/vectors.hpp"
@@ -20,82 +19,10 @@
 namespace halotone {
 namespace {
 
-// OpenCV's split and merge store past the cache, which is slow for a row that is read again at once.
-
-HALOTONE_WIDE_VECTORS void split_pixels(const std::uint8_t* pixels, std::size_t count,
-                                        std::uint8_t* __restrict blue, std::uint8_t* __restrict green,
-                                        std::uint8_t* __restrict red) {
-  for (std::size_t x = 0; x < count; ++x) {
-    blue[x] = pixels[3 * x];
-    green[x] = pixels[3 * x + 1];
-    red[x] = pixels[3 * x + 2];
-  }
-}
-
-HALOTONE_WIDE_VECTORS void split_colors(const Color* colors, int count, std::uint8_t* __restrict blue,
-                                        std::uint8_t* __restrict green, std::uint8_t* __restrict red) {
-  for (int x = 0; x < count; ++x) {
-    blue[x] = static_cast<std::uint8_t>(colors[x]);
-    green[x] = static_cast<std::uint8_t>(colors[x] >> 8);
-    red[x] = static_cast<std::uint8_t>(colors[x] >> 16);
-  }
-}
-
-HALOTONE_WIDE_VECTORS void merge_colors(const std::uint8_t* blue, const std::uint8_t* green,
-                                        const std::uint8_t* red, int count, Color* __restrict colors) {
-  for (int x = 0; x < count; ++x) colors[x] = pack({red[x], green[x], blue[x]});
-}
-
-/// Blue, green and red, and a fourth plane for an operation's own use. A gray row has only the first.
-class PlanarRow {
- public:
-  explicit PlanarRow(int width)
-      : width_(width), bytes_(4 * static_cast<std::size_t>(width)), colors_(width) {}
-
-  std::uint8_t* operator[](int channel) { return &bytes_[static_cast<std::size_t>(channel) * width_]; }
-
-  /// Room for the row as whole colours.
-  Color* colors() { return colors_.data(); }
-
-  void read(ConstImageView picture, int y) {
-    if (picture.format == Format::Gray) {
-      std::memcpy((*this)[0], picture.row(y), width_);
-    } else {
-      split_pixels(picture.row(y), width_, (*this)[0], (*this)[1], (*this)[2]);
-    }
-  }
-
-  void write(ImageView picture, int y) {
-    std::array<const std::uint8_t*, 3> planes{(*this)[0], (*this)[1], (*this)[2]};
-    if (picture.format == Format::Gray) {
-      std::memcpy(picture.row(y), planes[0], width_);
-    } else {
-      cv::hal::merge8u(planes.data(), picture.row(y), width_, 3);
-    }
-  }
-
-  void spread_gray() {
-    for (const int channel : {1, 2}) std::memcpy((*this)[channel], (*this)[0], width_);
-  }
-
-  /// Fills `colors` from a row of that many channels.
-  void pack_colors(int channels) {
-    if (channels == 1) spread_gray();
-    merge_colors((*this)[0], (*this)[1], (*this)[2], width_, colors());
-  }
-
-  void unpack(const Color* from) { split_colors(from, width_, (*this)[0], (*this)[1], (*this)[2]); }
-
- private:
-  int width_;
-  std::vector<std::uint8_t> bytes_;
-  std::vector<Color> colors_;
-};
-
 /// A copy of a picture in which each row is its planes, one after another.
 Image planar_copy(ConstImageView picture) {
   Image planar({{picture.row_bytes(), picture.height}, Format::Gray});
-  PlanarRow row(picture.width);
+  WorkRow row(picture.width);
   for (int y = 0; y < picture.height; ++y) {
     row.read(picture, y);
     std::memcpy(planar.view().row(y), row[0], picture.row_bytes());
@@ -181,7 +108,7 @@ struct Remembered {
 };
 
 /// Changes row `y`. Several threads call it at once.
-using RowStep = std::function<void(PlanarRow& row, int y, const PassInputs& in)>;
+using RowStep = std::function<void(WorkRow& row, int y, const PassInputs& in)>;
 
 struct Preparer {
   TableCache& cache;
@@ -196,34 +123,34 @@ struct Preparer {
   }
 
   RowStep operator()(const op::Luma& /*luma*/) const {
-    return [width = size.width, in_color = channels > 1](PlanarRow& row, int, const PassInputs&) {
+    return [width = size.width, in_color = channels > 1](WorkRow& row, int, const PassInputs&) {
       if (in_color) luma_planes(row[0], row[1], row[2], width);
     };
   }
 
   RowStep operator()(const op::Curve& curve) const {
-    return [curve, bytes = channels * size.width](PlanarRow& row, int, const PassInputs&) {
+    return [curve, bytes = channels * size.width](WorkRow& row, int, const PassInputs&) {
       look_up_bytes(row[0], curve.levels.data(), bytes);
     };
   }
 
   RowStep operator()(const op::LiveCurve& /*curve*/) const {
-    return [bytes = channels * size.width](PlanarRow& row, int, const PassInputs& in) {
+    return [bytes = channels * size.width](WorkRow& row, int, const PassInputs& in) {
       look_up_bytes(row[0], in.second.data, bytes);
     };
   }
 
   RowStep operator()(const op::Ramp& ramp) const {
-    return [ramp, width = size.width](PlanarRow& row, int, const PassInputs&) {
-      std::transform(row[0], row[0] + width, row.colors(),
+    return [ramp, width = size.width](WorkRow& row, int, const PassInputs&) {
+      const std::uint8_t* grays = row[0];
+      std::transform(grays, grays + width, row.new_colors(),
                      [&](std::uint8_t gray) { return ramp.colors[gray]; });
-      row.unpack(row.colors());
     };
   }
 
   RowStep operator()(const op::Saturate& saturate) const {
     return [scale = static_cast<std::int16_t>(saturate.scale), width = size.width, in_color = channels > 1](
-               PlanarRow& row, int, const PassInputs&) {
+               WorkRow& row, int, const PassInputs&) {
       if (!in_color) return;
       std::memcpy(row[3], row[0], width);
       luma_planes(row[3], row[1], row[2], width);
@@ -234,7 +161,7 @@ struct Preparer {
   RowStep operator()(const op::Mask& mask) const {
     const ConstImageView planar =
         cache.get(mask.image, [&] { return planar_copy(mask.image->view()); }).view();
-    return [planar, width = size.width, planes = channels](PlanarRow& row, int y, const PassInputs&) {
+    return [planar, width = size.width, planes = channels](WorkRow& row, int y, const PassInputs&) {
       const bool tints = planar.width > width;
       if (tints && planes == 1) row.spread_gray();
       for (int channel = 0; channel < (tints ? 3 : planes); ++channel)
@@ -245,7 +172,7 @@ struct Preparer {
   RowStep operator()(const op::Hold& hold) const {
     return [tolerance = static_cast<std::uint8_t>(hold.tolerance), width = size.width, planes = channels,
             kept = remembered(hold.identity, {{channels * size.width, size.height}, Format::Gray})](
-               PlanarRow& row, int y, const PassInputs& in) {
+               WorkRow& row, int y, const PassInputs& in) {
       const History& now = in.history;
       // A stage that is new has no past, though others have.
       if (now.valid && kept->written[now.read]) {
@@ -261,33 +188,30 @@ struct Preparer {
   }
 
   RowStep operator()(const op::Ease& ease) const {
-    return [tolerance = ease.tolerance, width = size.width, planes = channels,
-            kept = remembered(ease.identity, {size, Format::Bgra})](PlanarRow& row, int y,
-                                                                    const PassInputs& in) {
-      auto* last = reinterpret_cast<Eased*>(kept->rows[in.history.read].view().row(y));
-      auto* next = reinterpret_cast<Eased*>(kept->rows[in.history.read ^ 1].view().row(y));
-      if (!in.history.valid) std::fill_n(last, width, 0);
-      row.pack_colors(planes);
-      ease_row(row.colors(), last, width, tolerance, next);
-      row.unpack(next);
-    };
+    return
+        [tolerance = ease.tolerance, width = size.width, planes = channels,
+         kept = remembered(ease.identity, {size, Format::Bgra})](WorkRow& row, int y, const PassInputs& in) {
+          auto* last = reinterpret_cast<Eased*>(kept->rows[in.history.read].view().row(y));
+          auto* next = reinterpret_cast<Eased*>(kept->rows[in.history.read ^ 1].view().row(y));
+          if (!in.history.valid) std::fill_n(last, width, 0);
+          ease_row(row.colors(planes), last, width, tolerance, next);
+          row.unpack(next);
+        };
   }
 
   RowStep operator()(const op::Match& match) const {
     if (channels == 1 && !match.matcher->thresholds.empty()) {
       return [matcher = match.matcher, width = size.width, dither = &cache.get(match.matcher, [&] {
         return make_gray_dither(*match.matcher);
-      })](PlanarRow& row, int y, const PassInputs&) {
-        dither_grays(row[0], *dither, matcher->thresholds.data(), y, width, row.colors());
-        row.unpack(row.colors());
+      })](WorkRow& row, int y, const PassInputs&) {
+        const std::uint8_t* grays = row[0];
+        dither_grays(grays, *dither, matcher->thresholds.data(), y, width, row.new_colors());
       };
     }
     return [matcher = match.matcher, width = size.width, planes = channels,
-            memo = &cache.get(match.matcher, [&] { return SearchMemo(match.matcher); })](
-               PlanarRow& row, int y, const PassInputs&) {
-      row.pack_colors(planes);
-      match_colors(row.colors(), *matcher, memo->search(), y, width);
-      row.unpack(row.colors());
+            memo = &cache.get(match.matcher, [&] { return SearchMemo(match.matcher); })](WorkRow& row, int y,
+                                                                                         const PassInputs&) {
+      match_colors(row.colors(planes), *matcher, memo->search(), y, width);
     };
   }
 };
@@ -303,7 +227,7 @@ PassFunction prepare_on_cpu(const PixelOps& ops, Layout input, TableCache& table
   }
   return [steps, memories](const PassInputs& in, ImageView out) {
     for_each_band(out.height, [&](int top, int bottom) {
-      PlanarRow row(out.width);
+      WorkRow row(out.width);
       for (int y = top; y < bottom; ++y) {
         row.read(in.first, y);
         for (const RowStep& step : steps) step(row, y, in);
