@@ -121,7 +121,9 @@ TEST_F(SafetyTest, NoNameIsGivenTwice) {
 }
 
 TEST_F(SafetyTest, ASourceThatIsCutShortReplacesNoEarlierOutput) {
-  ffmpeg("-f lavfi -i testsrc2=64x48:r=10:d=2 -g 5 w.mkv -g 5 -movflags +faststart w.mp4 w.gif w.y4m w.ts");
+  ffmpeg(
+      "-f lavfi -i testsrc2=64x48:r=10:d=2 -g 5 w.mkv -g 5 -movflags +faststart w.mp4 w.gif w.y4m w.ts -g 5 "
+      "-page_duration 200000 w.ogv");
   for (const std::string& file : files_in()) {
     const std::string whole = read_file(file);
     write_file("cut" + extension_of(file), whole.substr(0, whole.size() * 7 / 10));
@@ -135,6 +137,7 @@ TEST_F(SafetyTest, ASourceThatIsCutShortReplacesNoEarlierOutput) {
                                         {"cut.gif -o out/a.apng", "a.apng"},
                                         {"cut.y4m -o out/a-%d.png", "a-1.png"},
                                         {"cut.ts -o out/a.gif", "a.gif"},
+                                        {"cut.ogv -o out/a.webm", "a.webm"},
                                         {"cut.mkv --decoder opencv -o out/a.mkv", "a.mkv"},
                                         {"cut.mkv -o out/", "cut.mkv"}}) {
     const Path earlier = Path("out") / file;
@@ -150,7 +153,8 @@ TEST_F(SafetyTest, ASourceThatIsCutShortReplacesNoEarlierOutput) {
   EXPECT_TRUE(succeeded(first));
   EXPECT_THAT(first.err, HasSubstr("cut short"));
   EXPECT_EQ(in_a_shell("cat cut.mkv | \"$0\" render - --overwrite -o a.mp4").wait().status, 1);
-  for (const char* unharmed : {"cut.mkv --end 0.3", "cut.mkv --frames 2", "w.gif", "w.y4m", "w.ts"}) {
+  for (const char* unharmed :
+       {"cut.mkv --end 0.3", "cut.mkv --frames 2", "w.gif", "w.y4m", "w.ts", "w.ogv"}) {
     write_file("a.mp4", "earlier");
     EXPECT_TRUE(succeeded(render(unharmed + std::string(" -o a.mp4")))) << unharmed;
     EXPECT_NE(read_file("a.mp4"), "earlier") << unharmed;

@@ -107,6 +107,7 @@ void read_end(const Demuxer& demuxer, AVStream& track, ClipFacts& facts) {
 
 bool is_cut_short(const AVFormatContext& input, AVStream& track, const Path& path) {
   if (av::is_format(input, "matroska,avi")) return lacks_its_end(path);
+  if (av::is_format(input, "ogg")) return ends_inside_ogg_page(path);
   const AVIndexEntry* last = avformat_index_get_entry(&track, avformat_index_get_entries_count(&track) - 1);
   return av::is_format(input, "mov") && last != nullptr && last->pos + last->size > avio_size(input.pb);
 }

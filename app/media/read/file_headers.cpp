@@ -70,6 +70,24 @@ bool lacks_its_end(const Path& path) {
   return length < marker - 1 && length > size;
 }
 
+bool ends_inside_ogg_page(const Path& path) {
+  // A header, whose last byte counts the lengths that follow it, and then parts of those lengths.
+  constexpr std::size_t kHeaderBytes = 27;
+  constexpr std::uintmax_t kLongestPage = kHeaderBytes + 255 + 255 * 255;
+  const std::uintmax_t size = std::filesystem::file_size(path);
+  std::ifstream file(path, std::ios::binary);
+  file.seekg(static_cast<std::streamoff>(size - std::min(size, kLongestPage)));
+  const std::string tail = next_bytes(file, std::min(size, kLongestPage));
+  const std::size_t page = tail.rfind(std::string_view("OggS\0", 5));
+  if (page == std::string::npos) return false;
+  const std::size_t lengths = page + kHeaderBytes;
+  if (lengths > tail.size()) return true;
+  const auto parts = static_cast<unsigned char>(tail[lengths - 1]);
+  std::size_t end = lengths + parts;
+  for (const char length : tail.substr(lengths, parts)) end += static_cast<unsigned char>(length);
+  return end > tail.size();
+}
+
 GifHeaders read_gif_headers(const Path& path) {
   constexpr int kGraphicControl = 0xF9;
   constexpr int kToBackground = 2;

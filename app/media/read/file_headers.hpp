@@ -14,6 +14,8 @@ std::string read_head(const Path& path, std::size_t count);
 /// Whether a Matroska or AVI file is shorter than its header says.
 bool lacks_its_end(const Path& path);
 
+bool ends_inside_ogg_page(const Path& path);
+
 struct GifHeaders {
   int plays = 1;
   bool cut_short = false;      ///< It ends inside a block.
