@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <utility>
 
 #include "app/base/log.hpp"
@@ -15,9 +14,6 @@
 namespace halotone::ui {
 namespace {
 
-/// Dear ImGui can indent on the left only, so the open card's margin on the right is kept here.
-float right_margin = 0;
-
 /// The label that `field` drew, which names the next control.
 std::string field_label;
 
@@ -27,49 +23,7 @@ std::string_view name_in(std::string_view label) {
   return marks == std::string_view::npos ? label : label.substr(marks + 2);
 }
 
-const char* end_of(std::string_view words) { return std::to_address(words.end()); }
-
-void draw_icon(Icon icon, ImVec2 centre) {
-  ImDrawList& draw = *ImGui::GetWindowDrawList();
-  const ImU32 color = ImGui::GetColorU32(ImGuiCol_Text);
-  const auto at = [&](float x, float y) { return centre + ImVec2(x, y) * em(0.25F); };
-  const auto line = [&](ImVec2 from, ImVec2 to) {
-    draw.AddLine(from - ImVec2(0.5F, 0.5F), to - ImVec2(0.5F, 0.5F), color, ImGui::GetFontSize() / 11);
-  };
-  const float way = icon == Icon::Up || icon == Icon::Back ? -1 : 1;
-  switch (icon) {
-    case Icon::Up:
-    case Icon::Down:
-      line(at(-1, -0.5F * way), at(0, 0.5F * way));
-      line(at(1, -0.5F * way), at(0, 0.5F * way));
-      break;
-    case Icon::Remove:
-      line(at(-1, -1), at(1, 1));
-      line(at(1, -1), at(-1, 1));
-      break;
-    case Icon::Add:
-      line(at(-1.2F, 0), at(1.2F, 0));
-      line(at(0, -1.2F), at(0, 1.2F));
-      break;
-    case Icon::Pause:
-      draw.AddRectFilled(at(-1, -1.25F), at(-0.25F, 1.25F), color);
-      draw.AddRectFilled(at(0.25F, -1.25F), at(1, 1.25F), color);
-      break;
-    case Icon::Play:
-      draw.AddTriangleFilled(at(-1, -1.4F), at(1.4F, 0), at(-1, 1.4F), color);
-      break;
-    default:
-      draw.AddTriangleFilled(at(-way, -way), at(0.6F * way, 0), at(-way, way), color);
-      line(at(way, -1), at(way, 1));
-  }
-}
-
 }  // namespace
-
-ImU32 ink(Color color, float opacity) {
-  const Rgb rgb = channels_of(color);
-  return IM_COL32(rgb.r, rgb.g, rgb.b, std::lround(255 * opacity));
-}
 
 void tip(std::string_view help, const Texture* picture) {
   // A tooltip waits until the pointer rests, and after a click until it has moved on, so it never covers the
@@ -106,7 +60,7 @@ void describe(std::string_view id, std::string_view value, std::string_view help
 
 void text(std::string_view words, Color color) {
   ImGui::PushStyleColor(ImGuiCol_Text, ink(color));
-  ImGui::TextUnformatted(std::to_address(words.begin()), end_of(words));
+  ImGui::TextUnformatted(std::to_address(words.begin()), std::to_address(words.end()));
   ImGui::PopStyleColor();
 }
 
@@ -120,22 +74,6 @@ void heading(std::string_view words) {
   ImGui::Spacing();
   text(words);
 }
-
-std::string fitted(std::string words, float width) {
-  if (ImGui::CalcTextSize(words.c_str()).x <= width) return words;
-  const char* rest = nullptr;
-  ImGui::GetFont()->CalcTextSizeA(ImGui::GetFontSize(), width - em(1), 0, words.c_str(), nullptr, &rest);
-  words.resize(rest - words.c_str());
-  return words + "…";
-}
-
-std::string sentence(std::string words) {
-  if (!words.empty())
-    words.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(words.front())));
-  return words;
-}
-
-float row_width() { return ImGui::GetContentRegionAvail().x - right_margin; }
 
 void field(std::string_view label, std::string_view name) {
   const float start = ImGui::GetCursorPosX();
@@ -312,119 +250,12 @@ bool icon_button(Icon icon, std::string_view help, Color fill) {
   return pressed;
 }
 
-float share_of_row(int count) {
-  const float gap = ImGui::GetStyle().ItemSpacing.x;
-  return std::floor((row_width() + gap) / static_cast<float>(count) - gap);
-}
-
-void align_right(float width) {
-  ImGui::SameLine();
-  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(0.0F, row_width() - width));
-}
-
 Box canvas(const std::string& id, ImVec2 size, std::string_view help, std::string_view value,
            ImGuiButtonFlags buttons) {
   const Box box{ImGui::GetCursorScreenPos(), {std::max(size.x, 1.0F), std::max(size.y, 1.0F)}};
   ImGui::InvisibleButton(id.c_str(), box.size, buttons);
   describe(id, value, help);
   return box;
-}
-
-void draw_text(ImVec2 anchor, std::string_view words, Color color, ImVec2 alignment) {
-  const char* first = std::to_address(words.begin());
-  const ImVec2 size = ImGui::CalcTextSize(first, end_of(words));
-  ImGui::GetWindowDrawList()->AddText(anchor - ImVec2(size.x * alignment.x, size.y * alignment.y),
-                                      ink(color, ImGui::GetStyle().Alpha), first, end_of(words));
-}
-
-void draw_label(ImVec2 anchor, const std::string& words, Color color, ImVec2 alignment) {
-  const ImVec2 padding{em(0.35F), em(0.1F)};
-  const ImVec2 size = ImGui::CalcTextSize(words.c_str()) + padding * 2;
-  const ImVec2 corner = anchor - ImVec2(size.x * alignment.x, size.y * alignment.y);
-  ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + size, ink(theme::kBackdrop, 0.8F), em(0.2F));
-  draw_text(corner + padding, words, color);
-}
-
-ImTextureID texture_id(const Texture& texture) {
-  // ImTextureID is a pointer in some versions and an integer in others, and only this cast suits both.
-  return (ImTextureID) static_cast<std::uintptr_t>(texture.name());  // NOLINT(performance-no-int-to-ptr)
-}
-
-void draw_texture(const Texture& texture, const Box& box) {
-  ImGui::GetWindowDrawList()->AddImageRounded(texture_id(texture), box.corner, box.far_corner(), {0, 0},
-                                              {1, 1}, ink(kWhite), ImGui::GetStyle().FrameRounding);
-}
-
-void draw_swatches(const Palette& colors, const Box& box) {
-  const float step = 1 / static_cast<float>(colors.size());
-  float across = 0;
-  for (const Color color : colors) {
-    ImGui::GetWindowDrawList()->AddRectFilled(box.at(across, 0), box.at(across + step, 1), ink(color));
-    across += step;
-  }
-}
-
-void begin_panel(const char* name, const Box& box, ImGuiWindowFlags flags) {
-  ImGui::SetNextWindowPos(box.corner);
-  ImGui::SetNextWindowSize(box.size);
-  ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, 0);
-  ImGui::Begin(name, nullptr,
-               flags | ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove |
-                   ImGuiWindowFlags_NoScrollWithMouse | ImGuiWindowFlags_NoBringToFrontOnFocus);
-  ImGui::PopStyleVar();
-}
-
-bool begin_modal(const char* name, bool showing, float width) {
-  if (showing && !ImGui::IsPopupOpen(name)) ImGui::OpenPopup(name);
-  ImGui::SetNextWindowPos(ImGui::GetIO().DisplaySize * 0.5F, ImGuiCond_Always, {0.5F, 0.5F});
-  ImGui::SetNextWindowSize({width, 0});
-  return ImGui::BeginPopupModal(name, nullptr, ImGuiWindowFlags_NoDecoration);
-}
-
-void end_modal(bool showing) {
-  if (!showing) ImGui::CloseCurrentPopup();
-  ImGui::EndPopup();
-}
-
-Group::Group(std::string_view name, std::uint64_t id) {
-  ImGui::PushID(fmt::format("{} {}", name, id).c_str());
-  control_log::enter_group(name);
-}
-
-Group::~Group() {
-  control_log::leave_group();
-  ImGui::PopID();
-}
-
-Card::Card() : corner_(ImGui::GetCursorScreenPos()), width_(row_width()) {
-  // The card's height is known only afterwards, so it is drawn then, on a layer behind.
-  ImGui::GetWindowDrawList()->ChannelsSplit(2);
-  ImGui::GetWindowDrawList()->ChannelsSetCurrent(1);
-  right_margin = em(0.5F);
-  ImGui::Indent(right_margin);
-  ImGui::SetCursorPosY(ImGui::GetCursorPosY() + ImGui::GetStyle().ItemSpacing.y);
-}
-
-Card::~Card() {
-  ImGui::Unindent(std::exchange(right_margin, 0));
-  ImDrawList& draw = *ImGui::GetWindowDrawList();
-  draw.ChannelsSetCurrent(0);
-  draw.AddRectFilled(corner_, {corner_.x + width_, ImGui::GetCursorScreenPos().y}, ink(theme::kCard),
-                     em(0.375F));
-  draw.ChannelsMerge();
-  ImGui::Dummy({0, 0});
-}
-
-std::string clock_text(double seconds, int decimals) {
-  const double unit = std::pow(10, decimals);
-  const double shown = std::floor(seconds * unit + 1e-3) / unit;
-  return fmt::format("{}:{:0{}.{}f}", static_cast<int>(shown / 60), std::fmod(shown, 60),
-                     decimals > 0 ? decimals + 3 : 2, decimals);
-}
-
-std::string duration_text(double microseconds) {
-  if (microseconds >= 1000) return fmt::format("{:.{}f} ms", microseconds / 1000, microseconds < 1e5 ? 2 : 0);
-  return fmt::format("{:.{}f} µs", microseconds, microseconds < 100 ? 1 : 0);
 }
 
 }  // namespace halotone::ui
