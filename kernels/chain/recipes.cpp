@@ -45,6 +45,16 @@ void make_lengths_relative(Chain& chain) {
   }
 }
 
+/// A tube's bulge moves the person out of their mask, and its frame cuts into their shoulders. So on the
+/// person alone it is flat, unless its curve was set by hand.
+void set_tubes_flat(Chain& chain, bool flat, const Resources& resources) {
+  for (Stage& stage : chain) {
+    if (!is_of(stage, "tube")) continue;
+    const double usual = make_stage(*stage.filter, resources).real("curve");
+    if (stage.real("curve") == (flat ? usual : 0)) stage["curve"] = flat ? 0 : usual;
+  }
+}
+
 }  // namespace
 
 Chain adapted(Chain chain, const Resources& resources) {
@@ -95,6 +105,8 @@ Subject only_of(const Chain& chain) {
 void set_only(Chain& chain, Subject subject, const Resources& resources) {
   const Subject before = only_of(chain);
   if (subject == before) return;
+  if (subject == Subject::Person || before == Subject::Person)
+    set_tubes_flat(chain, subject == Subject::Person, resources);
   if (before == Subject::All) {
     insert_stage(chain, chain.end(), "blend", resources);
     if (Stage* background = first_stage(chain, "background")) {

@@ -153,5 +153,13 @@ TEST(RecipeTest, AnyOrderGivesTheSameChainAndEachCanBeUndone) {
   } while (std::ranges::next_permutation(order).found);
 }
 
+TEST(RecipeTest, ATubeIsFlatOnThePersonAloneUnlessItWasSetByHand) {
+  Chain chain = chain_of("tube,tube:curve=0.25");
+  set_only(chain, Subject::Person, FileResources());
+  EXPECT_EQ(chain_text(chain), "tube:curve=0,tube:curve=0.25,blend:with=source:mask=person");
+  set_only(chain, Subject::Background, FileResources());
+  EXPECT_EQ(chain_text(chain), "tube,tube:curve=0.25,blend:with=source:mask=background");
+}
+
 }  // namespace
 }  // namespace halotone::test
