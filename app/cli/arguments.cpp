@@ -69,7 +69,7 @@ void add_chain_options(CLI::App& app, JobArguments& job) {
       "--adapt", job.adapt,
       "Fit the chain to the picture: its lengths scale from 480 rows, and its levels follow the light");
   app.add_option("--background", job.background,
-                 "What stands behind the person. With no --chain or --look, the chain is empty")
+                 "What goes behind the person. With no --chain or --look, the chain is empty")
       ->type_name("blur|RRGGBB|FILE|transparent");
   app.add_option("--only", job.only, "Where the chain applies")->check(one_of({"person", "background"}));
   app.add_option("--block", job.block, "The CUDA block shape")->type_name("WxH|auto")->capture_default_str();
@@ -83,7 +83,8 @@ void add_source_options(CLI::App& app, JobArguments& job) {
   app.option_defaults()->group("Source");
   app.add_option("--camera-mode", job.camera_mode, "One of the modes that 'list cameras' shows")
       ->type_name("WxH[@FPS]");
-  app.add_option("--decoder", job.decoder, "Who reads a video file. auto is NVDEC where the card takes it")
+  app.add_option("--decoder", job.decoder,
+                 "The decoder for video files. auto is NVDEC if the card supports the file")
       ->check(one_of(std::vector<std::string>(kDecoderNames.begin(), kDecoderNames.end())))
       ->capture_default_str();
   app.add_option("--start", job.start, "Where a clip starts, as seconds or M:SS")->type_name("TIME");
@@ -126,11 +127,12 @@ void add_output_options(CLI::App& app, JobArguments& job, const std::string& fil
       ->type_name("N")
       ->transform(number_from(1, kMaxSide));
   app.add_option("--loop", output.plays,
-                 "How often an animation plays. 0 is for ever. The default is the source's, else 0")
+                 "How often an animation plays. 0 is forever. The default is the source's, else 0")
       ->type_name("N")
       ->transform(number_from(0, OutputOptions::kMostPlays));
-  app.add_option("--matte", job.matte,
-                 "What a transparent picture lies on where the output has no alpha. The default is black")
+  app.add_option(
+         "--matte", job.matte,
+         "The colour behind a transparent picture in a format with no transparency. The default is black")
       ->type_name("RRGGBB");
   app.add_flag("--microphone", output.microphone, "Record sound from the default input");
   app.add_option("--stats", job.stats, "Write timings and counts as JSON at exit")->type_name("FILE");

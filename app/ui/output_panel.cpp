@@ -87,7 +87,8 @@ const OutputFormat& pick_format(std::string& ending, bool for_a_still) {
 
 bool edit_matte(std::optional<Color>& matte) {
   constexpr const char* kHelp =
-      "What a transparent picture lies on, in a format that has no transparency and in the virtual camera.";
+      "The colour behind a transparent picture, in a format that has no transparency and in the virtual "
+      "camera.";
   Color color = matte.value_or(0);
   field("Matte", "matte");
   if (!color_field("matte", color, kHelp)) return false;
@@ -161,8 +162,8 @@ void OutputPanel::draw_format() {
                    0,
                    OutputOptions::kMostPlays,
                    true,
-                   {{0, "for ever"}, {1, "1 time"}, {2, "2 times"}, {3, "3 times"}},
-                   "How often a GIF, a WebP or an APNG plays. A source that does not say plays for ever."},
+                   {{0, "forever"}, {1, "1 time"}, {2, "2 times"}, {3, "3 times"}},
+                   "How often a GIF, a WebP or an APNG plays. A source that does not say plays forever."},
                   plays))
     output.plays = plays ? std::optional(static_cast<int>(*plays)) : std::nullopt;
   ImGui::EndDisabled();

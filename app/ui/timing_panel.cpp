@@ -105,7 +105,7 @@ void draw_frame_path(const RunStats& stats, float second_column) {
   draw_figure(stats.gpu ? "download" : "convert", median_text(stats.download),
               "Getting the result into host memory, for a recording or for a route other than interop.");
   draw_figure("latency", stats.latency_ms ? median_text(*stats.latency_ms, 1000) : "none",
-              "From a frame being ready, or falling due, until it is drawn.");
+              "From the moment a frame is ready, or is due in a clip, until it is drawn.");
   draw_figure("CPU time", median_text(stats.cpu_ms, 1000),
               "What the whole program spends on a frame, on all its threads, drawing included.");
   ImGui::EndGroup();
@@ -136,7 +136,8 @@ void TimingPanel::draw_decoder() {
   ImGui::SameLine(ImGui::GetStyle().WindowPadding.x + em(4.3F));
   if (player.info().seekable && player.info().has_tracks) {
     ImGui::SetNextItemWidth(em(6));
-    if (begin_combo("##decoder", to_text(options.decoder), "Who reads this clip. It keeps its place.")) {
+    if (begin_combo("##decoder", to_text(options.decoder),
+                    "The decoder for this clip. Changing it keeps your place.")) {
       const Decoder before = options.decoder;
       for (std::size_t i = 0; i < kDecoderNames.size(); ++i) {
         options.decoder = static_cast<Decoder>(i);

@@ -84,7 +84,7 @@ Filter background_filter() {
               "cells of "
               "`ceil(k / 8)` pixels that are sampled at four points, and enlarged bilinearly.",
           .params = {{.key = "fill",
-                      .help = "What stands behind the person.",
+                      .help = "What goes behind the person.",
                       .kind = Param::Kind::Backdrop,
                       .initial = "blur",
                       .choices = {"blur", "transparent"},

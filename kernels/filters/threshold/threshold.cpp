@@ -22,7 +22,7 @@ Filter threshold_filter() {
       },
       .lesson =
           "Banks. A bank is a 32-bit word, so a pixel's four adjacent bytes are no conflict. shared-planar "
-          "mends what was not broken, and turns one access into four. morphology has a real conflict.",
+          "fixes what was not broken, and turns one access into four. morphology has a real conflict.",
       .label = "Hard contrast"};
 }
 
