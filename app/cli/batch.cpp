@@ -20,14 +20,6 @@ Path real_path(const Path& path) {
   return failure ? path : real;
 }
 
-/// The name itself, and the files that it stands for if it is numbered.
-std::vector<Path> files_named(const Path& name, bool numbered) {
-  std::vector<Path> files{name};
-  if (!numbered) return files;
-  for (const auto& [number, file] : numbered_files(name)) files.push_back(file);
-  return files;
-}
-
 std::string ending_for(const std::string& format) {
   std::string ending = format.starts_with('.') ? format : "." + format;
   if (numbered_name(format)) ending = "-" + format;

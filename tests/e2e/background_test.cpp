@@ -52,6 +52,17 @@ TEST_F(BackgroundOutputTest, TransparencyIsKeptOrLiesOnTheMatte) {
   EXPECT_LE(color_distance(cheek(to_image(sent)), cheek(face)), 12);
 }
 
+TEST_F(BackgroundOutputTest, NoOutputReplacesTheBackground) {
+  ffmpeg("-f lavfi -i testsrc2=64x48:r=10:d=0.3 sea.mkv sea-%d.png");
+  const std::string before = read_file("sea.mkv") + read_file("sea-1.png");
+  for (const std::string names : {"sea.mkv -o ./sea.mkv", "sea-1.png -o sea-1.png", "sea-1.png -o sea-%d.png",
+                                  "sea-%d.png -o sea-1.png"})
+    EXPECT_TRUE(refused(halotone("render face.png --overwrite --background " + names), 1, "is the input"))
+        << names;
+  EXPECT_EQ(read_file("sea.mkv") + read_file("sea-1.png"), before);
+  EXPECT_TRUE(succeeded(halotone("render face.png --background sea-%d.png -o new-%d.png")));
+}
+
 TEST_F(BackgroundOutputTest, AClipLoopsOnTheSourcesClockWhereverItStarts) {
   ffmpeg("-loop 1 -framerate 10 -i face.png -t 0.8 -c:v ffv1 talk.mkv");
   ffmpeg("-f lavfi -i color=s=32x32:r=5:d=0.6,format=gbrp,geq=r=50*N:g=0:b=255 -c:v ffv1 sea.mkv");
