@@ -6,61 +6,117 @@ extern "C" {
 }
 
 #include <algorithm>
+#include <cstring>
+#include <vector>
 
 #include "kernels/image/mat.hpp"
+#include "kernels/image/vectors.hpp"
 
 namespace halotone {
 namespace {
 
-template <class Sample>
-void fill_yuv_samples(ImageView bgra, AVFrame& yuv, const AVPixFmtDescriptor& format) {
-  const AVLumaCoefficients& shares = *av_csp_luma_coeffs_from_avcsp(yuv.colorspace);
-  const auto red_share = static_cast<float>(av_q2d(shares.cr));
-  const auto blue_share = static_cast<float>(av_q2d(shares.cb));
-  const int extra_bits = format.comp[0].depth - 8;
-  const auto gain = static_cast<float>(1 << extra_bits);
-  const bool has_alpha = format.nb_components == 4;
-  const int across = 1 << format.log2_chroma_w;
-  const int down = 1 << format.log2_chroma_h;
-  const auto sample = [&](int plane, int x, int y) -> Sample& {
-    return reinterpret_cast<Sample*>(yuv.data[plane] + std::ptrdiff_t{y} * yuv.linesize[plane])[x];
-  };
-  const auto coded = [&](float level) { return static_cast<Sample>(cvRound(level * gain)); };
-  for_each_row(divide_up(yuv.height, down), [&](int row) {
-    for (int column = 0; column < divide_up(yuv.width, across); ++column) {
-      float blue = 0;
-      float red = 0;
-      float weights = 0;
-      for (int y = row * down; y < std::min((row + 1) * down, yuv.height); ++y) {
-        for (int x = column * across; x < std::min((column + 1) * across, yuv.width); ++x) {
-          const std::uint8_t* pixel =
-              bgra.row(std::min(y, bgra.height - 1)) + 4 * std::min(x, bgra.width - 1);
-          const float light =
-              blue_share * pixel[0] + (1 - red_share - blue_share) * pixel[1] + red_share * pixel[2];
-          const float weight = has_alpha ? pixel[3] : 1;
-          blue += weight * (pixel[0] - light);
-          red += weight * (pixel[2] - light);
-          weights += weight;
-          sample(0, x, y) = coded(16 + light * (219.0F / 255));
-          if (has_alpha) sample(3, x, y) = static_cast<Sample>(pixel[3] * 257 >> (8 - extra_bits));
-        }
-      }
-      const float scale = 112.0F / 255 / std::max(weights, 1.0F);
-      sample(1, column, row) = coded(128 + blue * scale / (1 - blue_share));
-      sample(2, column, row) = coded(128 + red * scale / (1 - red_share));
+struct YuvCoding {
+  float red_share, blue_share;
+  float gain;            ///< From 8 bits to the samples' depth.
+  std::uint32_t opaque;  ///< Or-ed into each pixel, so that alpha counts only where the format keeps it.
+
+  [[nodiscard]] float light(Rgb color) const {
+    return blue_share * color.b + (1 - red_share - blue_share) * color.g + red_share * color.r;
+  }
+
+  /// Levels are positive, so this rounds. Unlike lround, it can be vectorized.
+  [[nodiscard]] std::uint16_t coded(float level) const {
+    return static_cast<std::uint16_t>(level * gain + 0.5F);  // NOLINT(bugprone-incorrect-roundings)
+  }
+};
+
+HALOTONE_WIDE_VECTORS void code_luma(YuvCoding coding, const Color* pixels, int count,
+                                     std::uint16_t* __restrict luma) {
+  for (int x = 0; x < count; ++x)
+    luma[x] = coding.coded(16 + coding.light(channels_of(pixels[x])) * (219.0F / 255));
+}
+
+/// Each sample is the mean, by alpha, of `kAcross` pixels of both rows.
+template <int kAcross>
+[[gnu::always_inline]] inline void code_chroma_of(YuvCoding coding, const Color* top, const Color* bottom,
+                                                  int count, std::uint16_t* __restrict u,
+                                                  std::uint16_t* __restrict v) {
+  for (std::ptrdiff_t x = 0; x < count; ++x) {
+    Rgb sum{};
+    int weights = 0;
+    const auto add = [&](Color pixel) {
+      const int weight = static_cast<int>((pixel | coding.opaque) >> 24);
+      sum = sum + channels_of(pixel) * weight;
+      weights += weight;
+    };
+    for (int i = 0; i < kAcross; ++i) {
+      add(top[kAcross * x + i]);
+      add(bottom[kAcross * x + i]);
     }
-  });
+    const float light = coding.light(sum);
+    const float scale = 112.0F / 255 / static_cast<float>(weights + int{weights == 0});
+    u[x] = coding.coded(128 + (sum.b - light) * scale * (1 / (1 - coding.blue_share)));
+    v[x] = coding.coded(128 + (sum.r - light) * scale * (1 / (1 - coding.red_share)));
+  }
+}
+
+HALOTONE_WIDE_VECTORS void code_chroma(YuvCoding coding, int across, const Color* top, const Color* bottom,
+                                       int count, std::uint16_t* __restrict u, std::uint16_t* __restrict v) {
+  if (across == 1) {
+    code_chroma_of<1>(coding, top, bottom, count, u, v);
+  } else {
+    code_chroma_of<2>(coding, top, bottom, count, u, v);
+  }
+}
+
+/// Fills `pixels`, repeating the picture's last column and row.
+void read_padded_row(ConstImageView bgra, int y, std::vector<Color>& pixels) {
+  std::memcpy(pixels.data(), bgra.row(std::min(y, bgra.height - 1)), bgra.row_bytes());
+  std::fill(pixels.begin() + bgra.width, pixels.end(), pixels[bgra.width - 1]);
 }
 
 }  // namespace
 
 void fill_yuv_planes(ImageView bgra, AVFrame& yuv) {
   const AVPixFmtDescriptor& format = *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(yuv.format));
-  if (format.comp[0].depth > 8) {
-    fill_yuv_samples<std::uint16_t>(bgra, yuv, format);
-  } else {
-    fill_yuv_samples<std::uint8_t>(bgra, yuv, format);
-  }
+  const AVLumaCoefficients& shares = *av_csp_luma_coeffs_from_avcsp(yuv.colorspace);
+  const int extra_bits = format.comp[0].depth - 8;
+  const bool has_alpha = format.nb_components == 4;
+  const YuvCoding coding{.red_share = static_cast<float>(av_q2d(shares.cr)),
+                         .blue_share = static_cast<float>(av_q2d(shares.cb)),
+                         .gain = static_cast<float>(1 << extra_bits),
+                         .opaque = has_alpha ? 0 : kOpaque};
+  const int across = 1 << format.log2_chroma_w;
+  const int down = 1 << format.log2_chroma_h;
+  const int columns = divide_up(yuv.width, across);
+  const auto store = [&](const std::vector<std::uint16_t>& samples, int count, int plane, int y) {
+    std::uint8_t* row = yuv.data[plane] + std::ptrdiff_t{y} * yuv.linesize[plane];
+    if (extra_bits > 0) {
+      std::memcpy(row, samples.data(), count * sizeof(std::uint16_t));
+    } else {
+      std::copy_n(samples.data(), count, row);
+    }
+  };
+  for_each_band(divide_up(yuv.height, down), [&](int first, int end) {
+    std::vector rows(down, std::vector<Color>(round_up(yuv.width, across)));
+    std::vector<std::uint16_t> samples(yuv.width), more_samples(columns);
+    for (int row = first; row < end; ++row) {
+      for (int i = 0; i < down; ++i) {
+        const int y = std::min(row * down + i, yuv.height - 1);
+        read_padded_row(bgra, y, rows[i]);
+        code_luma(coding, rows[i].data(), yuv.width, samples.data());
+        store(samples, yuv.width, 0, y);
+        if (!has_alpha) continue;
+        std::transform(rows[i].begin(), rows[i].begin() + yuv.width, samples.begin(),
+                       [=](Color pixel) { return (pixel >> 24) * 257 >> (8 - extra_bits); });
+        store(samples, yuv.width, 3, y);
+      }
+      code_chroma(coding, across, rows.front().data(), rows.back().data(), columns, samples.data(),
+                  more_samples.data());
+      store(samples, columns, 1, row);
+      store(more_samples, columns, 2, row);
+    }
+  });
 }
 
 }  // namespace halotone
