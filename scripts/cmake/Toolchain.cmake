@@ -66,6 +66,10 @@ endif()
 
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static) # So that the program starts where there is no driver.
 enable_language(CUDA)
+if(CMAKE_VERSION VERSION_LESS 3.26)
+  # Debian 12's CMake stops with an error if this library is missing, and newer toolkits have dropped it. Nothing links it.
+  add_library(CUDA::nvToolsExt INTERFACE IMPORTED)
+endif()
 find_package(CUDAToolkit 12 REQUIRED)
 
 # CMake 3.25 does not know that nvcc has C++20, so the flag is given by hand.
