@@ -101,7 +101,8 @@ void read_pragma(std::string_view keyword, std::string_view rest, int line, Decl
   } else if (keyword == "block") {
     read_block(rest, declaration);
   } else if (keyword == "grid" || keyword == "shared") {
-    (keyword == "grid" ? declaration.grid : declaration.shared) = {std::string(rest), line};
+    (keyword == "grid" ? declaration.grid : declaration.shared) =
+        Declaration::Formula{std::string(rest), line};
   } else if (keyword == "slider") {
     Slider slider = read_slider(rest);
     if (std::ranges::count(declaration.sliders, slider.key, &Slider::key) > 0)
