@@ -7,8 +7,8 @@ namespace halotone::test {
 
 Image astronaut(Size size) {
   const char* given = std::getenv("HALOTONE_TEST_ASTRONAUT");
-  static const Image whole = read_still(
-      given != nullptr ? given : "/usr/lib/python3/dist-packages/imageio/resources/images/astronaut.png");
+  static const Image whole =
+      read_still(given != nullptr ? given : HALOTONE_SOURCE_DIR "/build/astronaut.png");
   ConstImageView top = whole.view();
   top.height = 288;
   return scaled_to(top, size);

@@ -6,7 +6,7 @@
 
 namespace halotone::test {
 
-/// NASA's public-domain portrait of an astronaut, from Debian's python3-imageio: head and shoulders, 512x288,
+/// NASA's public-domain portrait of an astronaut, from scripts/unpack-portrait: head and shoulders, 512x288,
 /// or that cropped and scaled to `size`.
 Image astronaut(Size size = {512, 288});
 
