@@ -32,8 +32,8 @@ TEST_F(BackgroundOutputTest, TransparencyIsKeptOrLiesOnTheMatte) {
   const std::string command = "render face.png --background transparent --matte FF00FF ";
   for (const std::string file : {"a.png", "a.gif", "a.webp", "a.apng", "a.mov"}) {
     ASSERT_TRUE(succeeded(halotone(fmt::format("{}-o {}", command, file))));
-    const std::string alpha =
-        ffmpeg(fmt::format("-i {} -vf format=rgba,alphaextract -f rawvideo -pix_fmt gray -", file));
+    const std::string alpha = ffmpeg(fmt::format(
+        "-i {} -fps_mode passthrough -vf format=rgba,alphaextract -f rawvideo -pix_fmt gray -", file));
     ASSERT_EQ(alpha.size(), 256 * 144) << file;
     EXPECT_EQ(alpha[100 * 256 + 250], 0) << file;
     EXPECT_EQ(static_cast<std::uint8_t>(alpha[60 * 256 + 112]), 255) << file;
