@@ -4,6 +4,19 @@
 
 namespace halotone::cuda {
 
+/// For a kernel's launch bounds: `wanted`, or no demand where the card being compiled for holds fewer
+/// threads.
+HALOTONE_PORTABLE constexpr int resident_blocks(int wanted, int block_threads) {
+#if __CUDA_ARCH__ == 750
+  constexpr int kResidentThreads = 1024;
+#elif __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+  constexpr int kResidentThreads = 2048;
+#else
+  constexpr int kResidentThreads = 1536;
+#endif
+  return wanted * block_threads <= kResidentThreads ? wanted : 0;
+}
+
 struct LaunchShape {
   dim3 grid;
   Block block;

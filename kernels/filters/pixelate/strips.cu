@@ -54,7 +54,7 @@ __device__ Color mean_of_columns(const std::uint16_t* sums, int columns, int row
 
 /// `out` has a pixel a cell, or else the source's size.
 template <int kChannels, int kRows>
-__global__ void __launch_bounds__(kStripThreads, kRows == 1 ? 8 : 6)
+__global__ void __launch_bounds__(kStripThreads, resident_blocks(kRows == 1 ? 8 : 6, kStripThreads))
     pixelate_strips(ConstImageView in, ImageView out, Strips strips,
                     const __grid_constant__ Program program) {
   __shared__ uint2 sums[kRows][kStripThreads * kChannels];
