@@ -122,8 +122,11 @@ std::vector<Diagnostic> read_compiler_log(std::string_view log, int fallback_lin
   for (const std::string_view line : split(log, "\n")) {
     const std::size_t kind = line.find("): ");
     const std::size_t message = line.find(": ", kind + 3);
-    if (line.starts_with(' ')) {
-      if (const int number = number_before(line, led_from); number > 0 && !found.empty())
+    // NVRTC 12.0 puts the place of an instantiation on a line of its own.
+    if (const bool is_place = line.starts_with(kUserFileName) && line.ends_with("): here");
+        is_place || line.starts_with(' ')) {
+      if (const int number = number_before(line, is_place ? "): here" : led_from);
+          number > 0 && !found.empty())
         found.back().line = number;
     } else if (line.starts_with("ptxas")) {
       if (line.find("Unresolved extern function '_Z6effect") != std::string_view::npos) {
