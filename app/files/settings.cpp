@@ -33,8 +33,12 @@ Json text_or_bytes(const std::string& text) {
 
 std::string text_at(const ReadJson& json, const char* key) {
   if (!json.contains(key) || !json[key].is_array()) return json.value(key, "");
-  const auto bytes = json[key].get<std::vector<std::uint8_t>>();
-  return {bytes.begin(), bytes.end()};
+  std::string text;
+  for (const double byte : json[key].get<std::vector<double>>()) {
+    if (byte < 0 || byte > UINT8_MAX) throw Error(fmt::format("{} holds {}, which is not a byte", key, byte));
+    text += static_cast<char>(static_cast<std::uint8_t>(byte));
+  }
+  return text;
 }
 
 double number_at(const ReadJson& json, const char* key, double usual, double low, double high) {

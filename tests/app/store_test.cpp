@@ -66,6 +66,7 @@ TEST_F(StoreTest, SettingsKeepNamesThatAreNotUtf8) {
   save_settings(settings);
   EXPECT_EQ(load_settings().source, settings.source);
   EXPECT_EQ(chain_text(restore_chain(load_settings())), chain_text(chain));
+  EXPECT_THAT([] { parse_settings(R"({"source": [97, 4e99]})"); }, fails_with("not a byte"));
 }
 
 TEST_F(StoreTest, UnreadableSettingsAreKept) {
