@@ -7,6 +7,8 @@
 #include <map>
 #include <set>
 
+#include "kernels/filters/blur/blur.hpp"
+
 namespace halotone {
 
 std::map<std::string_view, std::string_view> embedded_filter_sources();
@@ -17,7 +19,7 @@ namespace {
 struct SourceNote {
   std::string_view launcher;
   std::vector<std::string_view> marks;
-  std::optional<int> shared_stride;
+  std::optional<SharedAccess> shared;
 };
 
 const SourceNote* note_on(std::string_view launcher) {
@@ -26,48 +28,62 @@ const SourceNote* note_on(std::string_view launcher) {
       {"grayscale_coalesced_launcher", {"BLOCK grayscale_coalesced(", "const int x =", "const int y ="}},
       {"grayscale_shared_launcher",
        {"BLOCK grayscale_shared(", "tile[thread_rank()] =", "__syncthreads", "out.set("},
-       4},
+       SharedAccess{4}},
       {"blur_global_launcher", {"BLOCK blur_global(", "pass.load("}},
       {"blur_partial_tile_launcher",
        {"BLOCK blur_partial_tile(", "*own =", "__syncthreads", "return place + offset", ": pass.load("},
-       4},
+       SharedAccess{4}},
       {"blur_halo_tile_launcher",
        {"BLOCK blur_halo_tile(", "for (int offset", "own[offset * stride] =", "__syncthreads", "convolve("},
-       4},
+       SharedAccess{4}},
       {"blur_packed_launcher",
-       {"= __dp4a(", "= __dp2a_hi(", "BLOCK blur_packed(", "__syncthreads", "__syncthreads"}},
-      {"blur_tensor_launcher", {"multiply_add(upper", "multiply_add(lows", "__global__", "__syncthreads"}},
+       {"= __dp4a(", "= __dp2a_hi(", "BLOCK blur_packed(", "__syncthreads", "__syncthreads"},
+       SharedAccess{4, "This is the pass along the rows."}},
+      {"blur_tensor_launcher",
+       {"multiply_add(upper", "multiply_add(lows", "__global__", "__syncthreads"},
+       SharedAccess{4 * tensor_shape(1).plane_pitch(), "This is a matrix being loaded, for k up to 8.", 4}},
       {"threshold_registers_launcher", {"BLOCK threshold_registers(", "out.set("}},
       {"threshold_shared_packed_launcher",
        {"BLOCK threshold_shared(", "tile.put(", "tile.get(", "threshold_shared<PackedTile>"},
-       4},
+       SharedAccess{4}},
       {"threshold_shared_planar_launcher",
        {"BLOCK threshold_shared(", "tile.put(", "tile.get(", "threshold_shared<PlanarTile>"},
-       1},
+       SharedAccess{1}},
       {"morphology_registers_launcher", {"BLOCK erode_registers(", "erosion.read("}},
       {"morphology_shared_planar_launcher",
        {"void erode_from_tile(", "tile.put(", "__syncthreads", "return y * width + x",
         "erode_shared<false, PlanarTile>"},
-       1},
+       SharedAccess{1}},
       {"morphology_shared_packed_launcher",
        {"void erode_from_tile(", "tile.put(", "__syncthreads", "return y * width + x",
         "erode_shared<true, PackedTile>"},
-       4},
+       SharedAccess{4}},
       {"morphology_colliding_pitch_launcher",
        {"BLOCK erode_transposed(", "column_pitch(", "x * pitch + y", "erode_transposed<false>"},
-       4 * kBanks},
+       SharedAccess{4 * kBanks}},
       {"morphology_padded_pitch_launcher",
        {"BLOCK erode_transposed(", "column_pitch(", "x * pitch + y", "erode_transposed<true>"},
-       4 * (kBanks + 1)},
+       SharedAccess{4 * (kBanks + 1)}},
+      {"morphology_vectorized_launcher",
+       {"void erode_row(", "BLOCK erode_vectorized(", "planes[channel *", "__syncthreads",
+        "const Word* centre =", "store_quad("},
+       SharedAccess{4}},
+      {"pixelate_strips_launcher",
+       {"__global__", "sum_columns<", "__syncthreads", "run_program<", "colors[i][own] =", "__syncthreads",
+        "write_quad("},
+       SharedAccess{4, "This is each cell's colour being stored."}},
+      {"wavefront_launcher",
+       {"Word pixels[kWarp][kChunk + 1]", "dither_diffused(", "__global__", "advance_wave("},
+       SharedAccess{4 * 17, "Each thread has a row of 16 pixels, and a word of padding."}},
       {"multiply_direct_launcher", {"BLOCK multiply_direct(", "out.set("}},
       {"multiply_shared_launcher",
        {"BLOCK multiply_shared(",
         "picture_tile[thread_rank()] =", "mask_tile[thread_rank()] =", "__syncthreads"},
-       4},
+       SharedAccess{4}},
       {"quantize_naive_launcher", {"BLOCK quantize_naive(", "powf(", "for (int index", "sqrtf("}},
       {"quantize_shared_launcher",
        {"BLOCK quantize_shared(", "entries[index] =", "__syncthreads", "search_all("},
-       0}};
+       SharedAccess{0}}};
   const auto found = std::ranges::find(kNotes, launcher, &SourceNote::launcher);
   return found == kNotes.end() ? nullptr : &*found;
 }
@@ -108,19 +124,21 @@ std::optional<VariantSource> variant_source(const Variant& variant) {
       source.marked.push_back(line + 1);
   }
   if (note != nullptr && source.marked.size() < note->marks.size()) source.marked.clear();
-  if (note != nullptr) source.shared_stride = note->shared_stride;
+  if (note != nullptr) source.shared = note->shared;
   // It opens at the comment above the first of them.
   source.start = source.marked.empty() ? 1 : source.marked.front();
   while (source.start > 1 && !source.lines[source.start - 2].empty()) --source.start;
   return source;
 }
 
-int bank_conflict_ways(int stride_bytes) {
-  std::array<std::set<int>, kBanks> words;
-  for (int thread = 0; thread < kWarp; ++thread)
-    words[thread * stride_bytes / 4 % kBanks].insert(thread * stride_bytes / 4);
+int SharedAccess::conflict_ways() const {
+  std::array<std::set<int>, kBanks> wanted;
+  for (int thread = 0; thread < threads(); ++thread) {
+    for (int word = word_of(thread); word < word_of(thread) + words; ++word)
+      wanted[word % kBanks].insert(word);
+  }
   return static_cast<int>(
-      std::ranges::max(words, {}, [](const std::set<int>& bank) { return bank.size(); }).size());
+      std::ranges::max(wanted, {}, [](const std::set<int>& bank) { return bank.size(); }).size());
 }
 
 }  // namespace halotone

@@ -10,14 +10,29 @@
 
 namespace halotone {
 
+inline constexpr int kBanks = 32;
+
+/// How a warp uses shared memory, in the access that matters most.
+struct SharedAccess {
+  int stride = 4;         ///< Bytes from one thread's place to the next one's.
+  std::string_view note;  ///< Which access that is, for a kernel that has several kinds.
+  int words = 1;          ///< Each thread's.
+
+  /// Wide accesses are served for a part of the warp at a time.
+  [[nodiscard]] int threads() const { return kBanks / words; }
+  [[nodiscard]] int word_of(int thread) const { return thread * stride / 4; }
+
+  /// The most threads that want different words of one bank, and so must take turns.
+  [[nodiscard]] int conflict_ways() const;
+};
+
 struct VariantSource {
   std::string_view path;  ///< From the root of the source tree.
   std::vector<std::string_view> lines;
   std::vector<int> marked;  ///< The lines that matter, counted from 1.
   int start = 1;            ///< The line to open it at.
 
-  /// How many bytes apart neighbouring threads read shared memory, for the variants that teach that.
-  std::optional<int> shared_stride;
+  std::optional<SharedAccess> shared;  ///< Nothing if it uses no shared memory.
 };
 
 /// Nothing for a variant that has no kernel of its own.
@@ -25,10 +40,5 @@ std::optional<VariantSource> variant_source(const Variant& variant);
 
 /// With the empty ones, and without their endings.
 std::vector<std::string_view> lines_of(std::string_view text);
-
-/// The most threads of a warp that want different words of one bank, and so must take turns.
-int bank_conflict_ways(int stride_bytes);
-
-inline constexpr int kBanks = 32;
 
 }  // namespace halotone

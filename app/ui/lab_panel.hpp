@@ -77,7 +77,7 @@ void draw_why(const Trial& trial);
 /// Block, tile and halo to one scale, at a pixel to a thread.
 void draw_tile_diagram(const Footprint& footprint, Block block, const Box& box);
 
-/// A warp's threads, each joined to the bank that it reads, when they are that many bytes apart.
-void draw_bank_diagram(int stride_bytes, const Box& box);
+/// A warp's threads, each joined to the bank that it uses.
+void draw_bank_diagram(const SharedAccess& access, const Box& box);
 
 }  // namespace halotone::ui

@@ -42,14 +42,17 @@ std::vector<CodeRow> wrapped(const std::vector<std::string_view>& lines, int col
   return rows;
 }
 
-std::string banks_text(int stride_bytes) {
-  if (stride_bytes == 0) return "All of a warp reads one word, which is sent to each at once.";
-  if (stride_bytes < 4)
+std::string banks_text(const SharedAccess& access) {
+  if (access.stride == 0) return "All of a warp reads one word, which is sent to each at once.";
+  if (access.stride < 4)
     return "Four threads share each word. That is no conflict, but a pixel takes four reads.";
-  const int ways = bank_conflict_ways(stride_bytes);
-  return fmt::format(
-      "Threads read {} word{} apart, so {}.", stride_bytes / 4, stride_bytes == 4 ? "" : "s",
-      ways == 1 ? "each has a bank of its own" : fmt::format("{} take turns at one bank", ways));
+  const int ways = access.conflict_ways();
+  const std::string outcome =
+      ways > 1           ? fmt::format("{} take turns at one bank", ways)
+      : access.words > 1 ? fmt::format("{} at a time have {} banks each", access.threads(), access.words)
+                         : "each has a bank of its own";
+  return fmt::format("Threads are {} word{} apart, so {}.{}{}", access.stride / 4,
+                     access.stride == 4 ? "" : "s", outcome, access.note.empty() ? "" : " ", access.note);
 }
 
 /// The user's file, with the lines that are to blame.
@@ -106,11 +109,11 @@ void SourceView::draw(const std::string& name, const VariantSource& source, Colo
   ImGui::PopFont();
 }
 
-void draw_bank_diagram(int stride_bytes, const Box& box) {
+void draw_bank_diagram(const SharedAccess& access, const Box& box) {
   const float side = std::floor(box.size.x / kBanks);
   const float top = box.corner.y + em(1.1F);
   const float bottom = box.far_corner().y - em(1.1F) - side;
-  const Color color = bank_conflict_ways(stride_bytes) > 1 ? theme::kAlarm : theme::kAccent;
+  const Color color = access.conflict_ways() > 1 ? theme::kAlarm : theme::kAccent;
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   const auto corner_of = [&](int place, float row) {
     return ImVec2(box.corner.x + side * static_cast<float>(place), row);
@@ -119,12 +122,15 @@ void draw_bank_diagram(int stride_bytes, const Box& box) {
     draw.AddRectFilled(corner_of(place, row), corner_of(place, row) + ImVec2(side - 1, side), ink(fill));
   };
   for (int bank = 0; bank < kBanks; ++bank) draw_cell(bank, bottom, theme::kField);
-  for (int thread = 0; thread < kWarp; ++thread) {
-    const int bank = thread * stride_bytes / 4 % kBanks;
-    draw_cell(thread, top, theme::kText);
-    draw_cell(bank, bottom, color);
-    draw.AddLine(corner_of(thread, top) + ImVec2(side / 2 - 1, side),
-                 corner_of(bank, bottom) + ImVec2(side / 2 - 1, 0), ink(color, 0.7F));
+  for (int thread = 0; thread < kWarp; ++thread)
+    draw_cell(thread, top, thread < access.threads() ? theme::kText : theme::kField);
+  for (int thread = 0; thread < access.threads(); ++thread) {
+    for (int word = 0; word < access.words; ++word) {
+      const int bank = (access.word_of(thread) + word) % kBanks;
+      draw_cell(bank, bottom, color);
+      draw.AddLine(corner_of(thread, top) + ImVec2(side / 2 - 1, side),
+                   corner_of(bank, bottom) + ImVec2(side / 2 - 1, 0), ink(color, 0.7F));
+    }
   }
   draw_text(box.corner, "a warp's 32 threads", theme::kDim);
   draw_text(box.at(0, 1), "the 32 banks", theme::kDim, {0, 1});
@@ -169,9 +175,9 @@ void LabPanel::draw_explanation(const Stage& stage) {
                     canvas("tile", {row_width(), em(5.5F)}, "What one block covers, to scale.", shape));
   paragraph(shape);
   const std::optional<VariantSource> source = variant_source(*variant);
-  if (source && source->shared_stride) {
-    const std::string banks = banks_text(*source->shared_stride);
-    draw_bank_diagram(*source->shared_stride,
+  if (source && source->shared) {
+    const std::string banks = banks_text(*source->shared);
+    draw_bank_diagram(*source->shared,
                       canvas("banks", {row_width(), em(4.75F)},
                              "Shared memory is 32 banks of words. Each serves one word at a time.", banks));
     paragraph(banks);

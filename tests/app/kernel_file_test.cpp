@@ -293,9 +293,19 @@ TEST(LabTest, EveryVariantShowsItsOwnSourceWithMarkedLines) {
   const std::vector<Variant>& variants = registry().find("morphology").variants;
   for (const auto& [name, ways] :
        {std::pair{"colliding-pitch", 32}, {"padded-pitch", 1}, {"shared-planar", 1}})
-    EXPECT_EQ(bank_conflict_ways(
-                  *variant_source(*std::ranges::find(variants, name, &Variant::name))->shared_stride),
+    EXPECT_EQ(variant_source(*std::ranges::find(variants, name, &Variant::name))->shared->conflict_ways(),
               ways);
+  EXPECT_EQ((SharedAccess{.stride = 144, .words = 4}.conflict_ways()), 1);
+  EXPECT_EQ((SharedAccess{.stride = 128, .words = 4}.conflict_ways()), 8);
+  for (const auto& [filter, name] : {std::pair{"blur", "packed"},
+                                     {"blur", "tensor"},
+                                     {"morphology", "vectorized"},
+                                     {"pixelate", "strips"},
+                                     {"quantize", "wavefront"}}) {
+    const auto source =
+        variant_source(*std::ranges::find(registry().find(filter).variants, name, &Variant::name));
+    EXPECT_TRUE(source->shared && !source->marked.empty()) << name;
+  }
 }
 
 TEST(LabTest, EveryLessonHasARecordingOfAllItsVariants) {
