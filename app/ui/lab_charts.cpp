@@ -62,7 +62,9 @@ void draw_tile_diagram(const Footprint& footprint, Block block, const Box& box) 
   const ImVec2 corner = box.corner + (box.size - ImVec2(0, em(1.25F)) - whole * scale) * 0.5F;
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   draw.AddRectFilled(corner, corner + whole * scale, ink(theme::kWarning, 0.55F));
-  draw.AddRectFilled(corner + halo * scale, corner + (halo + tile) * scale, ink(theme::kAccentDark));
+  // A strip of a few rows would be too thin to see.
+  const ImVec2 shown{tile.x * scale, std::max(tile.y * scale, em(0.2F))};
+  draw.AddRectFilled(corner + halo * scale, corner + halo * scale + shown, ink(theme::kAccentDark));
   draw.AddRect(corner + halo * scale, corner + (halo + threads) * scale, ink(theme::kText));
   draw_text(box.at(0, 1), "block", theme::kText, {0, 1});
   draw_text(box.at(0.54F, 1), "tile", theme::kAccent, {0.5F, 1});
