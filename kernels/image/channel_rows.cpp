@@ -30,13 +30,7 @@ HALOTONE_WIDE_VECTORS void split_words(const Color* colors, int count, std::uint
   }
 }
 
-}  // namespace
-
-void split_pixels(const std::uint8_t* bgr, int count, ChannelRows to) {
-  split_bgr(bgr, count, to.blue, to.green, to.red);
-}
-
-HALOTONE_WIDE_VECTORS void merge_pixels(ChannelRows from, int count, std::uint8_t* __restrict bgr) {
+HALOTONE_WIDE_VECTORS void merge_bgr(ChannelRows from, int count, std::uint8_t* __restrict bgr) {
   for (std::ptrdiff_t x = 0; x < count; ++x) {
     bgr[3 * x] = from.blue[x];
     bgr[3 * x + 1] = from.green[x];
@@ -44,15 +38,11 @@ HALOTONE_WIDE_VECTORS void merge_pixels(ChannelRows from, int count, std::uint8_
   }
 }
 
-void split_colors(const Color* colors, int count, ChannelRows to) {
-  split_words(colors, count, to.blue, to.green, to.red);
-}
-
-HALOTONE_WIDE_VECTORS void merge_colors(ChannelRows from, int count, Color* __restrict colors) {
+HALOTONE_WIDE_VECTORS void merge_words(ChannelRows from, int count, Color* __restrict colors) {
   for (int x = 0; x < count; ++x) colors[x] = pack({from.red[x], from.green[x], from.blue[x]});
 }
 
-HALOTONE_WIDE_VECTORS void pixels_to_colors(const std::uint8_t* bgr, int count, Color* colors) {
+HALOTONE_WIDE_VECTORS void widen_bgr(const std::uint8_t* bgr, int count, Color* colors) {
   std::ptrdiff_t x = 0;
   for (FourPixels four; x + kPixelsTouched <= count; x += 4) {
     std::memcpy(&four, bgr + 3 * x, sizeof four);
@@ -62,7 +52,7 @@ HALOTONE_WIDE_VECTORS void pixels_to_colors(const std::uint8_t* bgr, int count, 
   for (; x < count; ++x) colors[x] = pack({bgr[3 * x + 2], bgr[3 * x + 1], bgr[3 * x]});
 }
 
-HALOTONE_WIDE_VECTORS void colors_to_pixels(const Color* colors, int count, std::uint8_t* bgr) {
+HALOTONE_WIDE_VECTORS void narrow_words(const Color* colors, int count, std::uint8_t* bgr) {
   std::ptrdiff_t x = 0;
   for (FourPixels four; x + kPixelsTouched <= count; x += 4) {
     std::memcpy(&four, colors + x, sizeof four);
@@ -71,5 +61,25 @@ HALOTONE_WIDE_VECTORS void colors_to_pixels(const Color* colors, int count, std:
   }
   for (; x < count; ++x) std::memcpy(bgr + 3 * x, colors + x, 3);
 }
+
+}  // namespace
+
+// Clang lets a function have several forms only if its first declaration says so.
+
+void split_pixels(const std::uint8_t* bgr, int count, ChannelRows to) {
+  split_bgr(bgr, count, to.blue, to.green, to.red);
+}
+
+void merge_pixels(ChannelRows from, int count, std::uint8_t* bgr) { merge_bgr(from, count, bgr); }
+
+void split_colors(const Color* colors, int count, ChannelRows to) {
+  split_words(colors, count, to.blue, to.green, to.red);
+}
+
+void merge_colors(ChannelRows from, int count, Color* colors) { merge_words(from, count, colors); }
+
+void pixels_to_colors(const std::uint8_t* bgr, int count, Color* colors) { widen_bgr(bgr, count, colors); }
+
+void colors_to_pixels(const Color* colors, int count, std::uint8_t* bgr) { narrow_words(colors, count, bgr); }
 
 }  // namespace halotone
