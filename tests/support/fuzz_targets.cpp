@@ -80,8 +80,8 @@ std::vector<FuzzTarget> fuzz_targets() {
       "blur:k=9:enabled=off:variant=packed:block=16x8\n",
       "quantize:palette=102030-#F0E0D0:match=luma:dither=bayer4,quantize:palette=auto:colors=3",
       R"(multiply:mask="./a, ""mask"".png":amount=0.5, morphology:op=open, outline, sharpen, threshold)",
-      "levels:name=lit,background:fill=00FF00:name=scene,blur:k=1.5%,cartoon,blend:with=scene:mask=lit:mode="
-      "screen",
+      "levels:name=lit,background:fill=00FF00:name=scene,blur:k=1.5%,cartoon",
+      "tone:name=a,threshold:name=b,blend:with=a:mask=b:mode=screen",
       "background:k=4%,hatch,halftone:inks=one,glyphs,tube:pitch=2%,tape,blend:mask=person",
       R"(custom:file="/a, b.cu":height=30:enabled=off,blur:variant=/mine.cu)"};
   Settings settings{.source = "caf\xE9",
