@@ -10,6 +10,9 @@ namespace halotone {
 /// The height for which lengths in pixels are taken to be meant.
 inline constexpr int kUsualRows = 480;
 
+/// A fill that no chain text gives: the reverse of `transparent`, for sampling the background alone.
+inline constexpr const char* kHiddenPerson = "hidden person";
+
 /// The chain for any size and any light: its lengths are relative, it has `levels`, and each stage is as its
 /// filter's `adapt` leaves it. Doing this twice changes nothing more.
 Chain adapted(Chain chain, const Resources& resources);

@@ -83,10 +83,10 @@ Palette extract_palette(const Chain& chain, const PictureSeries& pictures, int c
 
 Chain sampled_chain(const Chain& chain, std::size_t place) {
   Chain earlier(chain.begin(), chain.begin() + static_cast<long>(place));
-  if (only_of(chain) == Subject::Person) {
+  if (const Subject subject = only_of(chain); subject != Subject::All) {
     const Filter& filter = registry().find("background");
     earlier.push_back({.filter = &filter, .values = std::vector<Value>(filter.params.size())});
-    earlier.back()["fill"] = NamedPicture{.name = "transparent"};
+    earlier.back()["fill"] = NamedPicture{.name = subject == Subject::Person ? "transparent" : kHiddenPerson};
   }
   return earlier;
 }

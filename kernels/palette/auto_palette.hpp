@@ -22,7 +22,7 @@ Palette extract_palette(const Chain& chain, const PictureSeries& pictures, int c
                         double skin = 0);
 
 /// What makes the picture that the stage's palette must fit: the stages before it. Where the chain applies
-/// only to the person, all else is hidden.
+/// only to the person or the background, the other is hidden.
 Chain sampled_chain(const Chain& chain, std::size_t place);
 
 /// Whether a stage that is on has `palette=auto` and no colours yet.

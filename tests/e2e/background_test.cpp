@@ -99,5 +99,17 @@ TEST_F(BackgroundOutputTest, APaletteForThePersonSpendsNothingOnTheBackground) {
   for (const Color color : colors) EXPECT_GT(color_distance(color, 0x0000FF), 100);
 }
 
+TEST_F(BackgroundOutputTest, APaletteForTheBackgroundSpendsNothingOnThePerson) {
+  cv::Mat room(144, 256, CV_8UC3, cv::Scalar(255, 0, 0));
+  room.colRange(0, 128) = cv::Scalar(155, 0, 0);
+  cv::imwrite("room.png", room);
+  ASSERT_TRUE(
+      succeeded(halotone("render face.png --background room.png --only background --colors 2 -o a.png")));
+  const Image picture = std::move(decode("a.png").frames.at(0));
+  EXPECT_LT(color_distance(wall(picture), 0x0000FF), 16);
+  EXPECT_LT(color_distance(picture.view().get(2, 2), 0x00009B), 16);
+  EXPECT_EQ(cheek(picture), cheek(face));
+}
+
 }  // namespace
 }  // namespace halotone::test

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "kernels/chain/recipes.hpp"
+#include "kernels/chain/registry.hpp"
 #include "kernels/filters/background/backdrop.hpp"
 #include "kernels/image/mat.hpp"
 #include "kernels/image/row_converter.hpp"
@@ -53,7 +55,9 @@ PassFunction background_on_cpu(const Stage& /*stage*/) {
 bool blurs_background(const Stage& stage) { return fill_of(stage).name == "blur"; }
 
 Layers wire_background(const Stage& stage, Wiring& wiring) {
-  const PictureId mask = person_mask(wiring);
+  const bool hides_person = fill_of(stage).name == kHiddenPerson;
+  const Stage negative{.filter = &registry().find("tone"), .values = {0.0, -1.0, 1.0, 1.0}, .id = stage.id};
+  const PictureId mask = hides_person ? wiring.run(negative, {person_mask(wiring)}) : person_mask(wiring);
   const Layers picture = wiring.at_cell(wiring.picture(), 1);
   Stage backdrop{.values = stage.values, .id = stage.id};
   if (blurs_background(stage)) {
@@ -64,7 +68,7 @@ Layers wire_background(const Stage& stage, Wiring& wiring) {
   }
   const PictureId shown =
       picture.alpha ? wiring.alpha_step(AlphaStep::Premultiply, mask, *picture.alpha) : mask;
-  if (fill_of(stage).name == "transparent")
+  if (hides_person || fill_of(stage).name == "transparent")
     return {wiring.alpha_step(AlphaStep::ClearHidden, picture.color, shown), shown};
   backdrop.filter = &given_backdrop_filter(*stage.filter);
   return {wiring.run(stage, {picture.color, shown, wiring.run(backdrop, {picture.color})})};
@@ -97,7 +101,10 @@ Filter background_filter() {
                           return Footprint{.tile = {4 * launch.block.width, launch.block.height}};
                         }}},
           .prepare_cpu = background_on_cpu,
-          .output = [](const Stage&, Layout input) { return Layout{input.size, Format::Bgr}; },
+          .output =
+              [](const Stage&, Layout input) {
+                return Layout{input.size, Format::Bgr};
+              },
           .wire = wire_background,
           .finds_person = [](const Stage&) { return true; },
           .keeps_colors = [](const Stage& stage) { return fill_of(stage).name == "transparent"; },
