@@ -101,10 +101,7 @@ Filter background_filter() {
                           return Footprint{.tile = {4 * launch.block.width, launch.block.height}};
                         }}},
           .prepare_cpu = background_on_cpu,
-          .output =
-              [](const Stage&, Layout input) {
-                return Layout{input.size, Format::Bgr};
-              },
+          .output = [](const Stage&, Layout input) { return Layout{input.size, Format::Bgr}; },
           .wire = wire_background,
           .finds_person = [](const Stage&) { return true; },
           .keeps_colors = [](const Stage& stage) { return fill_of(stage).name == "transparent"; },
