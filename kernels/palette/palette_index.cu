@@ -1,4 +1,3 @@
-#include <array>
 #include <climits>
 
 #include "kernels/device/launch.cuh"
@@ -7,7 +6,8 @@
 namespace halotone::cuda {
 namespace {
 
-// A block fills a region of 16x16x16 colours, which is 64 cells. A thread takes one red level of one cell.
+// A block fills a region of 16x16x16 colours. A thread takes every red level of one green and blue, in an
+// order that gives half a warp a run of brightnesses to store.
 constexpr int kRegionThreads = 256;
 constexpr int kSliceColors = 16;
 static_assert(kRegionThreads == kMaxColors, "each thread also judges one palette colour");
@@ -49,52 +49,20 @@ __device__ bool beaten_everywhere(Rgb point, Rgb rival, const Box& box) {
   return dot(corner - point, corner - point) > dot(corner - rival, corner - rival);
 }
 
-/// The word that lists a cell's winners, from the answers for its 64 colours.
-__device__ Word list_winners(const Word* answers) {
-  Word winners = (answers[0] & 255) * 0x01010101;
-  int count = 1;
-  for (int word = 0; word < 16; ++word) {
-    if (answers[word] == (winners & 255) * 0x01010101) continue;
-    for (int byte = 0; byte < 4; ++byte) {
-      if (__vcmpeq4(winners, __byte_perm(answers[word], 0, 0x1111 * byte)) != 0) continue;
-      if (count == 4) return PaletteIndex::kCrowded;
-      // From the top byte down, so that the list can never be mistaken for a single index or for kCrowded.
-      winners = with_byte(winners, 4 - count++, answers[word], byte);
-    }
-  }
-  return count == 1 ? winners & 255 : winners;
-}
-
-__device__ void write_slice(Word* words, Color first, Word winners, const Word* answers) {
-  const Word slice = PaletteIndex::slice_of(first);
-  if (slice % 4 == 0) words[slice / 4] = winners;
-  if (winners == PaletteIndex::kCrowded) {
-    for (int word = 0; word < 4; ++word) words[PaletteIndex::kBricks + 4 * slice + word] = answers[word];
-  } else if (winners > PaletteIndex::kCrowded) {
-    Word selectors = 0;
-    for (int place = 0; place < kSliceColors; ++place) {
-      const Word equal = __vcmpeq4(winners, __byte_perm(answers[place / 4], 0, 0x1111 * (place % 4)));
-      selectors |= static_cast<Word>(__ffs(static_cast<int>(equal)) / 8) << 2 * place;
-    }
-    words[PaletteIndex::kSelectors + slice] = selectors;
-  }
-}
-
 /// Rules out most of the palette for the whole region, then searches what is left for each colour.
 template <Rule kRule>
-__global__ void __launch_bounds__(kRegionThreads) index_kernel(Word* words, DeviceMatcher matcher) {
-  constexpr int kCellPitch = 17;  // One more than a cell's 16 words, to keep cells in different banks.
+__global__ void __launch_bounds__(kRegionThreads) index_kernel(std::uint8_t* answers, DeviceMatcher matcher) {
   __shared__ Box box;
   __shared__ Word central;
   __shared__ int survivors;
   __shared__ std::uint8_t survivor[kMaxColors];
-  __shared__ Word answers[64 * kCellPitch];
 
   const MatchTables& tables = *matcher.tables;
   const int rank = thread_rank();
   const Color corner = blockIdx.z << 20 | blockIdx.y << 12 | blockIdx.x << 4;
-  const Color first = corner + pack({(rank >> 6) * 4 + (rank & 3), (rank >> 4 & 3) * 4, (rank >> 2 & 3) * 4});
-  const auto color_at = [first](int place) { return first + pack({0, place / 4, place % 4}); };
+  const auto color_at = [&](int place) {
+    return corner + pack({(rank + place) % 16, (rank + rank / 16) % 16, rank % 16});
+  };
   if (rank == 0) {
     box = {{INT_MAX, INT_MAX, INT_MAX}, {INT_MIN, INT_MIN, INT_MIN}};
     central = kNoMatch;
@@ -140,15 +108,12 @@ __global__ void __launch_bounds__(kRegionThreads) index_kernel(Word* words, Devi
       }
     }
   }
-  Word* cell_answers = answers + rank / 4 * kCellPitch;
-  Word* own_answers = cell_answers + rank % 4 * 4;
 #pragma unroll
-  for (int word = 0; word < 4; ++word) {
-    own_answers[word] =
-        gather_bytes(best[4 * word], best[4 * word + 1], best[4 * word + 2], best[4 * word + 3], 0);
+  for (int place = 0; place < kSliceColors; ++place) {
+    const Word at = PaletteIndex::place_of(color_at(place));
+    answers[kRule == Rule::Nearest ? at : 2 * at + (kRule == Rule::Lighter ? 1 : 0)] =
+        static_cast<std::uint8_t>(best[place]);
   }
-  __syncthreads();
-  write_slice(words, first, list_winners(cell_answers), own_answers);
 }
 
 }  // namespace
@@ -160,18 +125,14 @@ DeviceMatcher upload_matcher(const Matcher& matcher, Workspace& workspace) {
           thresholds.empty() ? nullptr : workspace.upload(thresholds.data(), thresholds.size())};
 }
 
-PaletteIndex build_palette_index(const DeviceMatcher& matcher, Rule rule, Workspace& workspace) {
-  const std::array kernels{index_kernel<Rule::Nearest>, index_kernel<Rule::Darker>,
-                           index_kernel<Rule::Lighter>};
-  Word* words = workspace.allocate<Word>(PaletteIndex::kWords);
-  launch(workspace, kernels[static_cast<int>(rule)], {dim3(16, 16, 16), {kRegionThreads, 1}}, words, matcher);
-  return {words};
-}
-
-IndexSearch build_index_search(const DeviceMatcher& matcher, Workspace& workspace) {
-  if (matcher.thresholds == nullptr) return {build_palette_index(matcher, Rule::Nearest, workspace)};
-  return {build_palette_index(matcher, Rule::Darker, workspace),
-          build_palette_index(matcher, Rule::Lighter, workspace)};
+PaletteIndex build_palette_index(const DeviceMatcher& matcher, Workspace& workspace) {
+  const bool dithers = matcher.thresholds != nullptr;
+  auto* answers = workspace.allocate<std::uint8_t>((dithers ? 2 : 1) * PaletteIndex::kColors);
+  const LaunchShape regions{dim3(16, 16, 16), {kRegionThreads, 1}};
+  launch(workspace, dithers ? index_kernel<Rule::Darker> : index_kernel<Rule::Nearest>, regions, answers,
+         matcher);
+  if (dithers) launch(workspace, index_kernel<Rule::Lighter>, regions, answers, matcher);
+  return {answers};
 }
 
 }  // namespace halotone::cuda

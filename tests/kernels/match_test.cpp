@@ -19,7 +19,7 @@ HALOTONE_ON_BACKENDS(MatchTest, "cpu", "cuda");
 using IndexTest = BackendTest;
 HALOTONE_ON_BACKENDS(IndexTest, "cuda");
 
-/// 256 colours so close together that cells of the index have many winners.
+/// 256 colours so close together that a region of the index has many winners.
 std::string crowded_palette() {
   Palette colors;
   for (const Color color : colors_of(noise({kMaxColors, 1}).view()))

@@ -174,8 +174,7 @@ PassFunction with_operations_after(const Pass& pass, Workspace& workspace, const
                    gray);
   }
   if (after.length == 0) return prepare(LeanFusion<false>{}, color);
-  return prepare(LeanFusion<true>{static_cast<const MatchTables*>(last.table)->colors, last.search.first},
-                 color);
+  return prepare(LeanFusion<true>{static_cast<const MatchTables*>(last.table)->colors, last.search}, color);
 }
 
 /// The same, with the operations before it too.

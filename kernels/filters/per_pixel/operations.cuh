@@ -40,7 +40,7 @@ struct Instruction {
   const std::uint8_t* picture;  ///< A mask, or what was remembered, which is null for no past.
   std::uint8_t* next;           ///< What will be remembered.
   Past* past;                   ///< On the host: where those two come from.
-  IndexSearch search;
+  PaletteIndex search;
   const std::uint16_t* thresholds;
 };
 

@@ -73,7 +73,7 @@ struct Compiler {
         step.code = Code::GrayDither;
         step.table = workspace.upload(&dither);
       } else {
-        step.search = build_index_search(matcher, workspace);
+        step.search = build_palette_index(matcher, workspace);
       }
       return step;
     });

@@ -85,7 +85,7 @@ __device__ __forceinline__ void run_step(Instruction::Code code, const Instructi
       each_quad([&](Quad& quad, int y) { Do::ease(step, quad, x, y); });
       break;
     case Code::Nearest:
-      step.search.first.replace<kWidth>(quads, static_cast<const MatchTables*>(step.table)->colors);
+      step.search.replace<kWidth>(quads, static_cast<const MatchTables*>(step.table)->colors);
       break;
     case Code::Dither:
       each_quad([&](Quad& quad, int y) { Do::dither(step, quad, x, y); });

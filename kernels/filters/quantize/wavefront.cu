@@ -173,7 +173,8 @@ PassFunction wavefront_launcher(const Pass& pass, Workspace& workspace) {
   };
   PassFunction run;
   if (matcher->oklab != nullptr || matcher->tables.count > 16) {
-    run = with_search(workspace.keep(pass.identity, [&] { return build_index_search(uploaded, workspace); }));
+    run =
+        with_search(workspace.keep(pass.identity, [&] { return build_palette_index(uploaded, workspace); }));
   } else {
     run = matcher->tables.count <= 4 ? with_search(FewColors<4>(matcher->tables))
                                      : with_search(FewColors<16>(matcher->tables));
