@@ -51,7 +51,7 @@ PassFunction pixelate_on_cpu(const Stage& stage) {
 
 Footprint strip_footprint(const Launch& launch) {
   const int cell = cell_side(*launch.stage);
-  return {.tile = {cells_in_strip(cell) * cell, rows_in_strip(cell) * cell}};
+  return {.tile = {cells_in_strip(cell) * cell, strips_in_block(cell) * cell}};
 }
 
 std::string why_no_strips(const Launch& launch) {
@@ -70,13 +70,14 @@ Filter pixelate_filter() {
           "given.",
       .params = {labelled("Pixel size", length_param("cell", "The side of a cell, in pixels.",
                                                      Param::Kind::Integer, "4", 1, 128))},
-      .variants = {{"direct", "One cell a thread.", HALOTONE_LAUNCHER(pixelate_launcher)},
-                   {"vectorized", "One cell a thread, four pixels a load and an addition.",
-                    HALOTONE_LAUNCHER(pixelate_quads_launcher)},
-                   {"strips",
-                    "A block sums a strip of cells in whole words, runs the stages that follow, and enlarges "
-                    "the result.",
-                    HALOTONE_LAUNCHER(pixelate_strips_launcher), strip_footprint, why_no_strips, true}},
+      .variants =
+          {{"direct", "One cell a thread.", HALOTONE_LAUNCHER(pixelate_launcher)},
+           {"vectorized", "One cell a thread, four pixels a load and an addition.",
+            HALOTONE_LAUNCHER(pixelate_quads_launcher)},
+           {"strips",
+            "A warp or a block sums a strip of cells in whole words, runs the stages that follow, and "
+            "enlarges the result.",
+            HALOTONE_LAUNCHER(pixelate_strips_launcher), strip_footprint, why_no_strips, true}},
       .prepare_cpu = pixelate_on_cpu,
       .cell = cell_side,
       .mixes_pixels = [](const Stage& stage) { return cell_side(stage) > 1; },

@@ -21,12 +21,15 @@ HALOTONE_PORTABLE Color cell_mean(const ConstImageView& image, int column, int r
 /// The threads of a block of the `strips` variant. Each loads a column of quads.
 inline constexpr int kStripThreads = 256;
 
-/// A multiple of four, so that every strip starts on a quad.
-inline int cells_in_strip(int cell) { return 4 * (kStripThreads / cell); }
+/// Up to this side, each warp takes a strip of its own, one below another. Above it, the block takes one.
+inline constexpr int kSmallCell = 4;
 
-/// The rows of cells in a strip. Small cells leave a thread little to load, and many to finish, so it takes
-/// two at once.
-inline int rows_in_strip(int cell) { return cell < 4 ? 2 : 1; }
+inline int strips_in_block(int cell) { return cell <= kSmallCell ? kStripThreads / kWarp : 1; }
+
+/// A multiple of four, so that every strip starts on a quad. A warp's strip has as many for each thread.
+inline int cells_in_strip(int cell) {
+  return cell <= kSmallCell ? kWarp * (4 / cell) : 4 * (kStripThreads / cell);
+}
 
 namespace cuda {
 Launcher pixelate_launcher, pixelate_quads_launcher, pixelate_strips_launcher;

@@ -1,7 +1,10 @@
-// Pixel art in one trip through the picture. A block takes a strip of cells: it sums their columns, finishes
-// one cell a thread with the per-pixel stages that follow, and then writes each cell at its full size. The
-// small picture never reaches global memory, and one block's arithmetic hides behind the others' loads and
-// stores.
+// Pixel art in one trip through the picture. A team of threads takes a strip of cells: it sums their columns,
+// finishes one cell a thread with the per-pixel stages that follow, and then writes each cell at its full
+// size. The small picture never reaches global memory, and one team's arithmetic hides behind the others'
+// loads and stores.
+//
+// A team is a block, or for small cells a warp. Those are many and quickly loaded, so waiting for a whole
+// block and counting through loops would be most of their cost.
 
 #include "kernels/device/launch.cuh"
 #include "kernels/filters/per_pixel/program.cuh"
@@ -10,21 +13,36 @@
 namespace halotone::cuda {
 namespace {
 
+/// Calls `visit(i)` for each i below `count`, which is at least 1 and at most a cell's side.
+template <bool kSmall, class Visit>
+__device__ void for_each_below(int count, const Visit& visit) {
+  if constexpr (kSmall) {
+#pragma unroll
+    for (int i = 0; i < kSmallCell; ++i) {
+      if (i == 0 || i < count) visit(i);
+    }
+  } else {
+#pragma unroll 4
+    for (int i = 0; i < count; ++i) visit(i);
+  }
+}
+
 /// Each byte of a quad's column, summed over `rows` rows. A word's even and odd bytes each add up in the
 /// halves of another.
-template <int kChannels>
-__device__ void sum_columns(const std::uint8_t* from, int pitch, int rows, uint2* sums) {
+template <int kChannels, bool kSmall>
+__device__ void sum_columns(const std::uint8_t* from, Word pitch, int rows, uint2* sums) {
   Word even[kChannels] = {};
   Word odd[kChannels] = {};
-#pragma unroll 4
-  for (int row = 0; row < rows; ++row, from += pitch) {
+  // A small cell's loads all start together, since one that is skipped only leaves a zero.
+  for_each_below<kSmall>(kSmall ? kSmallCell : rows, [&](int row) {
+    const auto* words = reinterpret_cast<const Word*>(from + row * pitch);
 #pragma unroll
     for (int i = 0; i < kChannels; ++i) {
-      const Word word = __ldg(reinterpret_cast<const Word*>(from) + i);
+      const Word word = row == 0 || row < rows ? __ldg(words + i) : 0;
       even[i] += word & 0x00FF00FF;
       odd[i] += __byte_perm(word, 0, 0x4341);
     }
-  }
+  });
 #pragma unroll
   for (int i = 0; i < kChannels; ++i)
     sums[i] = {__byte_perm(even[i], odd[i], 0x5410), __byte_perm(even[i], odd[i], 0x7632)};
@@ -37,15 +55,15 @@ struct Strips {
   Word area_inverse;  ///< The same with 24 bits for a whole cell's area, or 0 where that would not be exact.
 };
 
-template <int kChannels>
+template <int kChannels, bool kSmall>
 __device__ Color mean_of_columns(const std::uint16_t* sums, int columns, int rows, const Strips& strips) {
   const Word count = columns * rows;
   Word totals[3] = {count / 2, count / 2, count / 2};
-#pragma unroll 4
-  for (int column = 0; column < columns; ++column) {
+  for_each_below<kSmall>(columns, [&](int column) {
 #pragma unroll
-    for (int channel = 0; channel < kChannels; ++channel) totals[channel] += *sums++;
-  }
+    for (int channel = 0; channel < kChannels; ++channel)
+      totals[channel] += sums[column * kChannels + channel];
+  });
   const auto total = [&](int channel) { return totals[channel % kChannels]; };
   if (const Word inverse = strips.area_inverse; inverse != 0 && count == strips.cell * strips.cell)
     return gather_bytes(total(0) * inverse, total(1) * inverse, total(2) * inverse, 0, 3);
@@ -53,64 +71,61 @@ __device__ Color mean_of_columns(const std::uint16_t* sums, int columns, int row
 }
 
 /// `out` has a pixel a cell, or else the source's size.
-template <int kChannels, int kRows>
-__global__ void __launch_bounds__(kStripThreads, resident_blocks(kRows == 1 ? 8 : 6, kStripThreads))
+template <int kChannels, bool kSmall>
+__global__ void __launch_bounds__(kStripThreads, resident_blocks(6, kStripThreads))
     pixelate_strips(ConstImageView in, ImageView out, Strips strips,
                     const __grid_constant__ Program program) {
-  __shared__ uint2 sums[kRows][kStripThreads * kChannels];
-  __shared__ Color colors[kRows][4 * kStripThreads];
+  constexpr int kTeam = kSmall ? kWarp : kStripThreads;
+  constexpr int kTeams = kStripThreads / kTeam;
+  struct Strip {
+    uint2 sums[kTeam * kChannels];
+    Color colors[4 * kTeam];
+  };
+  __shared__ Strip all[kTeams];
+  const auto meet = [] { kSmall ? __syncwarp() : __syncthreads(); };
+  const int team = static_cast<Word>(thread_rank()) / kTeam;
+  const int member = thread_rank() & (kTeam - 1);
+  Strip& strip = all[team];
   const int cell = strips.cell;
   const int first_cell = static_cast<int>(blockIdx.x) * strips.cells;
-  const int first_row = static_cast<int>(blockIdx.y) * kRows;
+  const int cell_row[1] = {static_cast<int>(blockIdx.y) * kTeams + team};
   const int left = first_cell * cell;
+  const int top = cell_row[0] * cell;
   const int width = min(strips.cells * cell, in.width - left);
-  // With no second row, the first is finished twice, which is harmless.
-  const int last = kRows > 1 && (first_row + 1) * cell < in.height ? 1 : 0;
-  int cell_rows[kRows] = {first_row};
-  cell_rows[kRows - 1] = first_row + last;
-  const auto height_of = [&](int i) { return min(cell, in.height - cell_rows[i] * cell); };
-  const int x = 4 * thread_rank();
-#pragma unroll
-  for (int i = 0; i < kRows; ++i) {
-    if (i > last || x >= width) break;
-    program.prefetch(first_cell + (x * strips.inverse >> 20), cell_rows[i]);
-    sum_columns<kChannels>(in.row(cell_rows[i] * cell) + (left + x) * kChannels, in.pitch, height_of(i),
-                           sums[i] + thread_rank() * kChannels);
+  const int height = min(cell, in.height - top);
+  if (kSmall && height <= 0) return;
+  const int x = 4 * member;
+  if (x < width) {
+    const std::uint8_t* from = in.data + static_cast<Word>(top * in.pitch + (left + x) * kChannels);
+    program.prefetch(first_cell + (x * strips.inverse >> 20), cell_row[0]);
+    sum_columns<kChannels, kSmall>(from, in.pitch, height, strip.sums + member * kChannels);
   }
-  __syncthreads();
+  meet();
 
   const bool enlarges = out.width == in.width && out.height == in.height;
-  for (int own = thread_rank(); own * cell < width; own += kStripThreads) {
-    Quad means[kRows];
-#pragma unroll
-    for (int i = 0; i < kRows; ++i) {
-      means[i] = {{mean_of_columns<kChannels>(
-          reinterpret_cast<const std::uint16_t*>(sums[i * last]) + own * cell * kChannels,
-          min(cell, width - own * cell), height_of(i), strips)}};
-    }
-    run_program<1>(program, means, first_cell + own, cell_rows);
-#pragma unroll
-    for (int i = 0; i < kRows; ++i) {
-      colors[i][own] = means[i].pixel[0];
-      if (!enlarges) out.set(first_cell + own, cell_rows[i], means[i].pixel[0]);
-    }
+#pragma unroll 1
+  for (int own = member; own * cell < width; own += kTeam) {
+    Quad mean[1] = {{{mean_of_columns<kChannels, kSmall>(
+        reinterpret_cast<const std::uint16_t*>(strip.sums) + own * cell * kChannels,
+        min(cell, width - own * cell), height, strips)}}};
+    run_program<1>(program, mean, first_cell + own, cell_row);
+    strip.colors[own] = mean[0].pixel[0];
+    if (!enlarges) out.set(first_cell + own, cell_row[0], mean[0].pixel[0]);
   }
   if (!enlarges) return;
-  __syncthreads();
+  meet();
 
+  if (x >= width) return;
+  Quad quad;
 #pragma unroll
-  for (int i = 0; i < kRows; ++i) {
-    if (i > last || x >= width) break;
-    Quad quad;
-#pragma unroll
-    for (int pixel = 0; pixel < 4; ++pixel)
-      quad.pixel[pixel] = colors[i][min(x + pixel, width - 1) * strips.inverse >> 20];
-    const auto store_as = [&](Format format) {
-      std::uint8_t* to = out.row(cell_rows[i] * cell) + (left + x) * bytes_per_pixel(format);
-      for (int rows = height_of(i); rows > 0; --rows, to += out.pitch) write_quad(to, format, quad);
-    };
-    out.format == Format::Bgra ? store_as(Format::Bgra) : store_as(out.format);
-  }
+  for (int pixel = 0; pixel < 4; ++pixel)
+    quad.pixel[pixel] = strip.colors[min(x + pixel, width - 1) * strips.inverse >> 20];
+  const auto store_as = [&](Format format) {
+    const Word first = top * out.pitch + (left + x) * bytes_per_pixel(format);
+    for_each_below<kSmall>(height,
+                           [&](int row) { write_quad(out.data + (first + row * out.pitch), format, quad); });
+  };
+  out.format == Format::Bgra ? store_as(Format::Bgra) : store_as(out.format);
 }
 
 }  // namespace
@@ -120,8 +135,8 @@ PassFunction pixelate_strips_launcher(const Pass& pass, Workspace& workspace) {
   const Size size = pass.input.size;
   const Layout cells{{divide_up(size.width, cell), divide_up(size.height, cell)}, pass.input.format};
   const bool gray = cells.format == Format::Gray;
-  const auto kernel = rows_in_strip(cell) == 1 ? (gray ? pixelate_strips<1, 1> : pixelate_strips<3, 1>)
-                                               : (gray ? pixelate_strips<1, 2> : pixelate_strips<3, 2>);
+  const auto kernel = cell <= kSmallCell ? (gray ? pixelate_strips<1, true> : pixelate_strips<3, true>)
+                                         : (gray ? pixelate_strips<1, false> : pixelate_strips<3, false>);
   const Strips strips{cell, cells_in_strip(cell), (1 << 20) / cell + 1,
                       static_cast<Word>(cell <= 16 ? divide_up(1 << 24, cell * cell) : 0)};
   return
