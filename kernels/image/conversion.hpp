@@ -18,10 +18,14 @@ struct ColorMatrix {
 
   /// The sums have 28 bits for white, of which `kBits` are kept.
   template <int kBits>
-  [[nodiscard]] HALOTONE_PORTABLE Rgb rgb(int y, Rgb shared) const {
+  [[nodiscard]] HALOTONE_PORTABLE Rgb unclamped(int y, Rgb shared) const {
     const Rgb sum = first * y + shared;
-    return clamped({sum.r >> (28 - kBits), sum.g >> (28 - kBits), sum.b >> (28 - kBits)}, 0,
-                   (1 << kBits) - 1);
+    return {sum.r >> (28 - kBits), sum.g >> (28 - kBits), sum.b >> (28 - kBits)};
+  }
+
+  template <int kBits>
+  [[nodiscard]] HALOTONE_PORTABLE Rgb rgb(int y, Rgb shared) const {
+    return clamped(unclamped<kBits>(y, shared), 0, (1 << kBits) - 1);
   }
 };
 

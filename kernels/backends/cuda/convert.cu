@@ -13,6 +13,15 @@
 namespace halotone::cuda {
 namespace {
 
+/// `pack_clamped` in two instructions.
+__device__ Color pack_saturated(Rgb channels) {
+  Color color = 0;
+  asm("cvt.pack.sat.u8.s32.b32 %0, 0, %1, 0; cvt.pack.sat.u8.s32.b32 %0, %2, %3, %0;"
+      : "+r"(color)
+      : "r"(channels.r), "r"(channels.g), "r"(channels.b));
+  return color;
+}
+
 struct ConvertJob {
   FrameSamples samples;
   int left, top;  ///< The window's corner.
@@ -24,7 +33,7 @@ struct ConvertJob {
   template <bool kMapped>
   [[nodiscard]] __device__ Color color(int luma, Rgb chroma, const ToneMap* tables) const {
     if (kMapped) return tables->map(matrix.rgb<kToneBits>(luma, chroma), gamut);
-    return pack(matrix.rgb<8>(luma, chroma));
+    return pack_saturated(matrix.unclamped<8>(luma, chroma));
   }
 };
 
@@ -41,6 +50,7 @@ __global__ void convert_any(const __grid_constant__ ConvertJob job, ImageView ou
 }
 
 /// Where the chroma is. Two pixels across share a sample, but in Full, which is planar 4:4:4.
+/// Interleaved is 4:2:0, so a run's two rows share it too.
 enum class Chroma : std::uint8_t { Planar, Interleaved, Yuyv, Full };
 
 constexpr int kRunPixels = 8;
@@ -125,12 +135,13 @@ __global__ void __launch_bounds__(kRunBlock.width* kRunBlock.height)
     for (int i = 0; i < kRunRows; ++i) runs[i].load(job.samples, job.left + x, job.top + row_of(i));
 #pragma unroll
     for (int i = 0; i < kRunRows; ++i) {
+      const auto& shared = runs[kChroma == Chroma::Interleaved ? 0 : i];
       Quad quads[2];
 #pragma unroll
       for (int pixel = 0; pixel < kRunPixels; ++pixel) {
-        quads[pixel / 4].pixel[pixel % 4] = job.color<kMapped>(
-            runs[i].luma(pixel, job.samples.first), runs[i].chroma(pixel, job.samples.first, job.matrix),
-            shared_memory<ToneMap>());
+        quads[pixel / 4].pixel[pixel % 4] =
+            job.color<kMapped>(runs[i].luma(pixel, job.samples.first),
+                               shared.chroma(pixel, job.samples.first, job.matrix), shared_memory<ToneMap>());
       }
       if (out.format == Format::Gray) {
         const auto grays = [](const Quad& quad) {
@@ -147,6 +158,7 @@ __global__ void __launch_bounds__(kRunBlock.width* kRunBlock.height)
       to[1] = {first.c, second.a};
       to[2] = {second.b, second.c};
     }
+    if (!kMapped) break;  // The grid covers the picture.
   }
 }
 
@@ -171,7 +183,7 @@ ConvertKernel tuned_kernel(const task::Convert& convert, bool mapped) {
   const bool planar = lies_as(planar_yuv(1, 1, pixels.depth));
   if (pixels.chroma_shift_x == 0) return planar ? runs_kernel<Chroma::Full>(pixels.depth, mapped) : nullptr;
   if (planar) return runs_kernel<Chroma::Planar>(pixels.depth, mapped);
-  if (lies_as(semi_planar_yuv420(pixels.depth)))
+  if (lies_as(semi_planar_yuv420(pixels.depth)) && pixels.chroma_shift_y == 1 && convert.window.y % 2 == 0)
     return runs_kernel<Chroma::Interleaved>(pixels.depth, mapped);
   return lies_as(packed_yuyv()) && !mapped ? convert_runs<std::uint8_t, Chroma::Yuyv, false> : nullptr;
 }
