@@ -81,11 +81,6 @@ __device__ inline Word luma_plane(RawQuad bgr) {
   return gather_bytes(luma_sum(bgr.a), second, third, fourth, 2);
 }
 
-/// Puts byte `from` of `value` into byte `to` of `word`.
-__device__ inline Word with_byte(Word word, int to, Word value, int from) {
-  return __byte_perm(word, value, (0x3210 & ~(15 << 4 * to)) | (4 + from) << 4 * to);
-}
-
 __device__ inline RawQuad pack_bgr(const Quad& quad) {
   const Color* pixel = quad.pixel;
   return {__byte_perm(pixel[0], pixel[1], 0x4210), __byte_perm(pixel[1], pixel[2], 0x5421),

@@ -121,6 +121,21 @@ TEST_P(CatalogTest, EveryBlurRadiusFusedAndNot) {
   }
 }
 
+// Blocks take strips that end anywhere in a picture, and the blur's go up and down by turns.
+TEST_P(CatalogTest, StripsEndAnywhere) {
+  for (const Size size : {Size{2, 96}, Size{17, 33}, Size{130, 64}, Size{143, 31}, Size{257, 47}}) {
+    const Image picture = noise(size);
+    for (const int k : {8, 16, 32, 64}) {
+      for (const char* form : {"grayscale,blur:k={}:sigma=100", "blur:k={}:sigma=100,quantize:palette=nes"})
+        expect_same_as_cpu(chain_of(fmt::format(fmt::runtime(form), k)), picture, {.fuse = true});
+    }
+    for (int cell = 1; cell <= 5; ++cell) {
+      expect_same_as_cpu(chain_of(fmt::format("pixelate:cell={},tone:gamma=2", cell)), picture,
+                         {.fuse = true});
+    }
+  }
+}
+
 TEST_P(CatalogTest, RandomChainsFuseToTheSameBytes) {
   cv::RNG random(5);
   for (std::size_t turn = 0; turn < 120; ++turn) {

@@ -39,18 +39,23 @@ Footprint packed(const Launch& launch) {
           .work = bytes_per_pixel(launch.input.format) * (per_channel / outputs + 5 * shape.halo)};
 }
 
-Footprint tensor(const Launch& launch) {
-  const TensorShape shape = tensor_shape(blur_weights(*launch.stage).reach);
-  const int channels = bytes_per_pixel(launch.input.format);
-  // There are as many strips as the card can run at once. Twice as many even out the load, if they are then
-  // still long beside their halo.
-  const int resident = launch.gpu.multiprocessors * tensor_blocks_per_multiprocessor(shape.window, channels);
-  const auto rows_for = [&](int strips) {
+/// Every strip sums its halo again, so there are only as many as the card runs at once: three blocks on each
+/// multiprocessor, or two if the strips would then be short. A small card gets more, to even out its load.
+int strip_rows(TensorShape shape, int channels, const Launch& launch) {
+  const auto rows_for = [&](int most_blocks) {
+    const int strips = launch.gpu.multiprocessors *
+                       std::min(most_blocks, tensor_blocks_per_multiprocessor(shape.window, channels));
     const int stacked = std::max(1, strips / divide_up(launch.input.size.width, TensorShape::kStripWidth));
     return round_up(divide_up(launch.input.size.height, stacked), TensorShape::kStepRows);
   };
-  return {.tile = {TensorShape::kStripWidth,
-                   rows_for(rows_for(2 * resident) >= 4 * shape.halo() ? 2 * resident : resident)},
+  return std::min(rows_for(rows_for(3) >= 6 * shape.halo() ? 3 : 2), 32 * shape.halo());
+}
+
+Footprint tensor(const Launch& launch) {
+  if (launch.input.size.width == 1) return packed(launch);  // Its launcher hands that picture to `packed`.
+  const TensorShape shape = tensor_shape(blur_weights(*launch.stage).reach);
+  const int channels = bytes_per_pixel(launch.input.format);
+  return {.tile = {TensorShape::kStripWidth, strip_rows(shape, channels, launch)},
           .halo = {shape.halo(), shape.halo()},
           .shared_bytes = shape.bytes(channels)};
 }

@@ -49,9 +49,11 @@ struct TensorShape {
   static constexpr int kWarps = 8;
   static constexpr int kStripWidth = 16 * kWarps;
   static constexpr int kStepRows = 16;
-  static constexpr int kRawSteps = 3;  ///< Steps of source rows in flight from global memory.
 
   int window;  ///< The 16-pixel pieces that one output piece depends on, across and down.
+
+  /// Steps of source rows in flight from global memory. A wide window has fewer blocks to hide the wait.
+  [[nodiscard]] HALOTONE_PORTABLE constexpr int raw_steps() const { return window < 5 ? 2 : 3; }
 
   [[nodiscard]] HALOTONE_PORTABLE constexpr int halo() const { return 8 * (window - 1); }
   [[nodiscard]] HALOTONE_PORTABLE constexpr int quads() const { return (kStripWidth + 2 * halo()) / 4; }
@@ -60,9 +62,10 @@ struct TensorShape {
   [[nodiscard]] HALOTONE_PORTABLE constexpr int plane_pitch() const { return quads() | 4; }
   [[nodiscard]] HALOTONE_PORTABLE constexpr int plane_words() const { return kStepRows * plane_pitch(); }
 
-  /// Bytes of source before the strip: the halo, rounded up for 16-byte copies.
+  /// Bytes of source before the strip: the halo, rounded up to whole sectors. A copy that starts in the
+  /// middle of one makes the card fetch it twice.
   [[nodiscard]] HALOTONE_PORTABLE constexpr int raw_margin(int pixel_bytes) const {
-    return (halo() * pixel_bytes + 15) & ~15;
+    return (halo() * pixel_bytes + 31) & ~31;
   }
 
   /// Bytes. An odd multiple of 16 banks, so that a warp's two rows do not collide.
@@ -71,7 +74,7 @@ struct TensorShape {
   }
 
   [[nodiscard]] HALOTONE_PORTABLE constexpr int bytes(int channels) const {
-    return kRawSteps * kStepRows * raw_pitch() + 4 * (2 * channels * plane_words() + kMaxColors);
+    return raw_steps() * kStepRows * raw_pitch() + 4 * (2 * channels * plane_words() + kMaxColors);
   }
 };
 

@@ -40,11 +40,11 @@ struct GeneralFusion {
   void bind(const PassInputs& inputs) { after.bind(inputs); }
   __device__ void prefetch(int x, int y) const { after.prefetch(x, y); }
 
-  /// All the quads lie in the picture. Gray arrives in the low byte alone.
+  /// All the quads lie in the picture. Gray arrives as the blur's sum, with its level in byte 2.
   template <int kChannels, int kQuads>
   __device__ void finish(Quad (&quads)[kQuads], const Color* /*table*/, int x,
                          const int (&rows)[kQuads]) const {
-    map_pixels(quads, gray_color);
+    map_pixels(quads, [](Word sum) { return __byte_perm(sum, 0, 0x4222); });
     run_program<4>(after, quads, x, rows);
   }
 
@@ -117,7 +117,11 @@ struct LeanFusion {
   __device__ void finish(Quad (&quads)[kQuads], const Color* table, int /*x*/,
                          const int (& /*rows*/)[kQuads]) const {
     if (kChannels == 1) {
-      map_pixels(quads, [&](Color level) { return table[level]; });
+      // One dp4a both picks the level out and scales it to an offset.
+      const auto* bytes = reinterpret_cast<const std::uint8_t*>(table);
+      map_pixels(quads, [&](Word sum) {
+        return *reinterpret_cast<const Color*>(bytes + __dp4a(sum, 4U << 16, 0U));
+      });
     } else if (kLooksUp) {
       index.replace<4>(quads, table);
     }
@@ -125,29 +129,6 @@ struct LeanFusion {
 
   [[nodiscard]] __device__ const Color* table() const { return colors; }
 };
-
-/// Fills the border's part of one row in each of `kPlanes` planes. The row holds `length` pixels from column
-/// `first_x`, and this thread does every `stride`th place from `start`. A reflection is never further inside
-/// than its place is outside, so it is always in the row already.
-template <int kPlanes>
-__device__ void reflect_edges(Word* row, int plane_words, int first_x, int length, int width, int halo,
-                              int start, int stride) {
-  std::uint8_t* pixels = reinterpret_cast<std::uint8_t*>(row) - first_x;
-  // The places on the left come first, and then those on the right.
-  const int on_left = max(0, -first_x);
-  const int places = on_left + clamped(first_x + length - width, 0, halo);
-#pragma unroll 1
-  for (int place = start; place < places; place += stride) {
-    const int x = place < on_left ? -1 - place : width + place - on_left;
-    const int once = x < 0 ? -x : 2 * width - 2 - x;
-    const int source = width > halo ? once : reflect(x, width);
-    std::uint8_t levels[kPlanes];
-#pragma unroll
-    for (int plane = 0; plane < kPlanes; ++plane) levels[plane] = pixels[4 * plane * plane_words + source];
-#pragma unroll
-    for (int plane = 0; plane < kPlanes; ++plane) pixels[4 * plane * plane_words + x] = levels[plane];
-  }
-}
 
 /// Returns `prepare(fusion, channels)` for the leanest form that can run the operations after the blur.
 /// `channels` is a std::integral_constant.

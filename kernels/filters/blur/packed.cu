@@ -16,6 +16,23 @@ struct PackedBlur {
   Word weights[kMaxBlurRadius / 2 + 1][4];
 };
 
+/// Fills the border's part of one row, which holds `length` pixels from column `first_x`. This thread does
+/// every `stride`th place from `start`. A reflection is never further inside than its place is outside, so it
+/// is always in the row already.
+__device__ inline void reflect_edges(Word* row, int first_x, int length, int width, int halo, int start,
+                                     int stride) {
+  std::uint8_t* pixels = reinterpret_cast<std::uint8_t*>(row) - first_x;
+  // The places on the left come first, and then those on the right.
+  const int on_left = max(0, -first_x);
+  const int places = on_left + clamped(first_x + length - width, 0, halo);
+#pragma unroll 1
+  for (int place = start; place < places; place += stride) {
+    const int x = place < on_left ? -1 - place : width + place - on_left;
+    const int once = x < 0 ? -x : 2 * width - 2 - x;
+    pixels[x] = pixels[width > halo ? once : reflect(x, width)];
+  }
+}
+
 /// Fills the planes with the tile and its halo: all channels, or `channel` alone if there is one plane.
 template <int kChannels>
 __device__ void load_tile(const ConstImageView& in, const PackedTileShape& tile, int channel, Word* planes) {
@@ -44,8 +61,8 @@ __device__ void load_tile(const ConstImageView& in, const PackedTileShape& tile,
   if (left >= 0 && left + 4 * tile.pitch() <= in.width) return;
   __syncthreads();
   for (int line = thread_place().y; line < tile.planes * tile.height(); line += block_size().y) {
-    reflect_edges<1>(planes + line * tile.pitch(), 0, left, 4 * tile.pitch(), in.width, 4 * tile.halo,
-                     thread_place().x, block_size().x);
+    reflect_edges(planes + line * tile.pitch(), left, 4 * tile.pitch(), in.width, 4 * tile.halo,
+                  thread_place().x, block_size().x);
   }
 }
 
@@ -68,8 +85,10 @@ __device__ inline void blur_rows(const PackedBlur& blur, const Word* plane, uint
   }
 }
 
-/// Shifts one more channel into each pixel from the low end, so channels are taken from last to first.
-__device__ inline void blur_columns(const PackedBlur& blur, const uint4* sums, Quad (&result)[4]) {
+/// Shifts one more channel into each pixel from the low end, so channels are taken from last to first. Gray
+/// stays as its sum.
+template <int kChannels>
+__device__ void blur_columns(const PackedBlur& blur, const uint4* sums, Quad (&result)[4]) {
   Word totals[4][4];
 #pragma unroll
   for (int i = 0; i < 16; ++i) totals[i / 4][i % 4] = 32768;
@@ -88,7 +107,7 @@ __device__ inline void blur_columns(const PackedBlur& blur, const uint4* sums, Q
 #pragma unroll
   for (int i = 0; i < 16; ++i) {
     Color& pixel = result[i / 4].pixel[i % 4];
-    pixel = __byte_perm(pixel, totals[i / 4][i % 4], 0x2106);
+    pixel = kChannels == 1 ? totals[i / 4][i % 4] : __byte_perm(pixel, totals[i / 4][i % 4], 0x2106);
   }
 }
 
@@ -108,7 +127,7 @@ __global__ void HALOTONE_ANY_BLOCK blur_packed(ConstImageView in, ImageView out,
     __syncthreads();
     blur_rows(blur, planes + (tile.planes == 1 ? 0 : channel * tile.plane_words()), sums);
     __syncthreads();
-    if (group < tile.rows) blur_columns(blur, sums + 2 * group * tile.columns + column, result);
+    if (group < tile.rows) blur_columns<kChannels>(blur, sums + 2 * group * tile.columns + column, result);
   }
   const int x = 4 * (static_cast<int>(blockIdx.x) * tile.columns + column);
   const int top = 4 * (static_cast<int>(blockIdx.y) * tile.rows + group);

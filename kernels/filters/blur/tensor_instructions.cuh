@@ -4,6 +4,7 @@
 // planner never picks that variant.
 
 #include "kernels/device/quad.cuh"
+#include "kernels/filters/blur/tensor_bands.hpp"
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
 #define HALOTONE_SM80_ASM(...) asm volatile(__VA_ARGS__)
@@ -21,11 +22,8 @@ struct Sums {
   Word value[4];
 };
 
-/// A 16x16 piece of A: columns 4t to 4t + 3 of rows g and g + 8. A 16x8 piece of B is one word: rows 4t to
-/// 4t + 3 of column g.
-using BandPiece = uint2;
-
-/// sums += A * B over `kPieces` pieces of unsigned bytes, two an instruction.
+/// sums += A * B over `kPieces` pieces of unsigned bytes, two an instruction. A 16x8 piece of B is one word:
+/// rows 4t to 4t + 3 of column g.
 template <int kPieces>
 __device__ void multiply_add(Sums& sums, const BandPiece (&a)[kPieces], const Word (&b)[kPieces]) {
   Word* c = sums.value;
@@ -33,13 +31,13 @@ __device__ void multiply_add(Sums& sums, const BandPiece (&a)[kPieces], const Wo
   for (int i = 0; i + 1 < kPieces; i += 2) {
     HALOTONE_SM80_ASM("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0,%1,%2,%3},{%4,%5,%6,%7},{%8,%9},{%0,%1,%2,%3};"
                       : "+r"(c[0]), "+r"(c[1]), "+r"(c[2]), "+r"(c[3])
-                      : "r"(a[i].x), "r"(a[i].y), "r"(a[i + 1].x), "r"(a[i + 1].y), "r"(b[i]), "r"(b[i + 1]));
+                      : "r"(a[i].upper), "r"(a[i].lower), "r"(a[i + 1].upper), "r"(a[i + 1].lower), "r"(b[i]), "r"(b[i + 1]));
   }
   if (kPieces % 2 == 1) {
     HALOTONE_SM80_ASM(
         "mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32 {%0,%1,%2,%3},{%4,%5},{%6},{%0,%1,%2,%3};" : "+r"(
             c[0]),
-        "+r"(c[1]), "+r"(c[2]), "+r"(c[3]) : "r"(a[kPieces - 1].x), "r"(a[kPieces - 1].y),
+        "+r"(c[1]), "+r"(c[2]), "+r"(c[3]) : "r"(a[kPieces - 1].upper), "r"(a[kPieces - 1].lower),
         "r"(b[kPieces - 1]));
   }
 }
@@ -67,8 +65,14 @@ __device__ void load_pieces(Word address, Word (&upper)[kPieces], Word (&lower)[
   }
 }
 
+/// Stores four BGRA pixels, and leaves L1 to a palette's index.
+__device__ inline void store_past_l1(void* to, const Quad& quad) {
+  HALOTONE_SM80_ASM("st.global.L1::no_allocate.v4.u32 [%0],{%1,%2,%3,%4};" ::"l"(to), "r"(quad.pixel[0]),
+                    "r"(quad.pixel[1]), "r"(quad.pixel[2]), "r"(quad.pixel[3]) : "memory");
+}
+
 /// Starts copying 16 bytes from global to shared memory, through no register.
-__device__ inline void start_copy(Word to, const void* from) {
+__device__ inline void start_copy(Word to, std::uintptr_t from) {
   HALOTONE_SM80_ASM("cp.async.cg.shared.global [%0],[%1],16;" ::"r"(to), "l"(from) : "memory");
 }
 
