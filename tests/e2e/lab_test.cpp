@@ -1,6 +1,7 @@
 // The Lab and the user's kernels in the real window, with a GPU or without.
 
 #include <fmt/format.h>
+#include <opencv2/imgcodecs.hpp>
 
 #include "app/files/kernel_files.hpp"
 #include "kernels/custom/compiler.hpp"
@@ -53,6 +54,23 @@ TEST_F(LabViewerTest, ADroppedFileIsFollowedAndOnlyItRunsUnasked) {
   ASSERT_TRUE(succeeded(quit()));
   launch("--allow-kernels");
   EXPECT_TRUE(shows("kernel/status", "other.cu'"));
+  EXPECT_TRUE(succeeded(quit()));
+}
+
+TEST_F(LabViewerTest, ExportRunsTheUsersEffect) {
+  if (!test_gpu() || !why_no_compiler().empty()) GTEST_SKIP() << "no GPU, or no NVRTC";
+  write_file("swap.cu", R"(__device__ Pixel effect(int x, int y, Inputs in, Params params) {
+                             const Pixel own = in.picture.get(x, y);
+                             return {own.b, own.r, own.g};
+                           })");
+  cv::imwrite("red.png", as_mat(flat({48, 32}, 0xFF0000).view()));
+  launch("red.png --chain custom:file=swap.cu");
+  ASSERT_TRUE(shows("kernel/status", "swap.cu is running"));
+  click("Output");
+  click("Export");
+  click("dialog/Save");
+  ASSERT_TRUE(shows("Last exported", "red-halotone.png"));
+  EXPECT_EQ(cv::imread("red-halotone.png").at<cv::Vec3b>(9, 20), cv::Vec3b(0, 255, 0));
   EXPECT_TRUE(succeeded(quit()));
 }
 
