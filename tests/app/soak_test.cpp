@@ -23,7 +23,8 @@ struct Holdings {
   std::size_t descriptors;
 };
 
-/// Resident memory, after the allocator has returned what is merely cached.
+/// Resident memory, after the allocator has returned what is merely cached. The card's figure is for all of
+/// its programs, so nothing else may start or end on it meanwhile.
 Holdings holdings(const std::optional<Gpu>& gpu) {
   malloc_trim(0);
   double pages = 0;
