@@ -1,5 +1,6 @@
 #include "tests/fake_camera/device.hpp"
 
+#include <sys/mman.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -9,11 +10,10 @@
 #include <fstream>
 #include <sstream>
 #include <tuple>
+#include <utility>
 
 namespace fake_camera {
 namespace {
-
-constexpr std::uint32_t kOffsetStep = 4096;
 
 std::string setting(const char* name, const char* otherwise) {
   const char* value = std::getenv(name);
@@ -172,6 +172,7 @@ Handle::Handle(Node node, int descriptor) : node_(node), descriptor_(descriptor)
 Handle::~Handle() {
   if (node_ == Node::Loopback && lseek(descriptor_, 0, SEEK_CUR) > 0 && !streaming_ && !is("newer"))
     std::ofstream(control_file("spent")) << '\n';
+  allocate(0);
 }
 
 int Handle::describe(v4l2_capability& capability) const {
@@ -238,7 +239,7 @@ void Handle::fill_next() {
   if (is("uneven")) make_uneven(bytes, sequence);
   done_ = queued_.front();
   queued_.pop_front();
-  auto& [memory, state] = buffers_.at(*done_);
+  v4l2_buffer& state = buffers_.at(*done_);
   state.flags = V4L2_BUF_FLAG_DONE;
   state.bytesused = static_cast<std::uint32_t>(bytes.size());
   state.timestamp = {time.tv_sec, time.tv_nsec / 1000};
@@ -247,13 +248,13 @@ void Handle::fill_next() {
     if (sequence % 8 == 0) state.flags |= V4L2_BUF_FLAG_ERROR;
     if (sequence % 8 != 0) state.bytesused /= 2;
   }
-  std::ranges::copy(bytes, static_cast<std::uint8_t*>(memory));
+  std::ranges::copy(bytes, memory_.subspan(*done_ * offset_step_).begin());
   cost.seconds += thread_seconds() - begun;
 }
 
 int Handle::enqueue(const v4l2_buffer& buffer) {
-  if (buffer.index >= buffers_.size() || buffers_[buffer.index].state.flags != 0) return EINVAL;
-  buffers_[buffer.index].state.flags = V4L2_BUF_FLAG_QUEUED;
+  if (buffer.index >= buffers_.size() || buffers_[buffer.index].flags != 0) return EINVAL;
+  buffers_[buffer.index].flags = V4L2_BUF_FLAG_QUEUED;
   queued_.push_back(buffer.index);
   return 0;
 }
@@ -261,12 +262,12 @@ int Handle::enqueue(const v4l2_buffer& buffer) {
 int Handle::query(v4l2_buffer& buffer) {
   if (buffer.index >= buffers_.size()) return EINVAL;
   if (buffer.index == 0) fill_next();
-  const v4l2_buffer& state = buffers_[buffer.index].state;
+  const v4l2_buffer& state = buffers_[buffer.index];
   buffer.flags = state.flags;
   buffer.bytesused = state.bytesused;
   buffer.timestamp = state.timestamp;
   buffer.length = format_of(mode_).sizeimage;
-  buffer.m.offset = buffer.index * kOffsetStep;
+  buffer.m.offset = buffer.index * offset_step_;
   return 0;
 }
 
@@ -278,12 +279,29 @@ int Handle::dequeue(v4l2_buffer& buffer) {
   buffer.index = *done_;
   query(buffer);
   buffer.flags &= V4L2_BUF_FLAG_ERROR;
-  buffers_[buffer.index].state.flags = 0;
+  buffers_[buffer.index].flags = 0;
   done_.reset();
   return 0;
 }
 
-void Handle::mapped(long offset, void* memory) { buffers_.at(offset / kOffsetStep).memory = memory; }
+/// As in videobuf2, the memory is the driver's, and every mapping of a buffer shows the same bytes.
+void Handle::allocate(std::size_t count) {
+  if (memory_file_ >= 0) {
+    munmap(memory_.data(), memory_.size());
+    close(std::exchange(memory_file_, -1));
+  }
+  buffers_.assign(count, {});
+  queued_.clear();
+  done_.reset();
+  if (count == 0) return;
+  const auto page = static_cast<std::size_t>(getpagesize());
+  offset_step_ = (format_of(mode_).sizeimage + page - 1) / page * page;
+  const std::size_t bytes = count * offset_step_;
+  memory_file_ = memfd_create("fake-camera", MFD_CLOEXEC);
+  if (ftruncate(memory_file_, static_cast<off_t>(bytes)) != 0) std::abort();
+  memory_ = {static_cast<std::uint8_t*>(mmap(nullptr, bytes, PROT_WRITE, MAP_SHARED, memory_file_, 0)),
+             bytes};
+}
 
 int Handle::control(std::uint32_t request, void* argument) {
   dead_ = dead_ || (node_ != Node::Loopback && is("unplugged"));
@@ -313,9 +331,7 @@ int Handle::control(std::uint32_t request, void* argument) {
     case VIDIOC_S_CTRL:
       return node_ == Node::Camera ? handle_control(request, argument) : EINVAL;
     case VIDIOC_REQBUFS:
-      buffers_.assign(static_cast<v4l2_requestbuffers*>(argument)->count, {});
-      queued_.clear();
-      done_.reset();
+      allocate(static_cast<v4l2_requestbuffers*>(argument)->count);
       return is("busy") ? EBUSY : 0;
     case VIDIOC_QUERYBUF:
       return query(*buffer);
@@ -327,7 +343,7 @@ int Handle::control(std::uint32_t request, void* argument) {
       return start();
     case VIDIOC_STREAMOFF:
       streaming_ = false;
-      for (Buffer& each : buffers_) each.state.flags = 0;
+      for (v4l2_buffer& each : buffers_) each.flags = 0;
       queued_.clear();
       done_.reset();
       arm(0);

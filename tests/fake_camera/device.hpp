@@ -30,6 +30,7 @@
 #include <cstdint>
 #include <deque>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -55,12 +56,13 @@ class Handle {
   /// Returns an errno, or zero.
   int control(std::uint32_t request, void* argument);
 
-  /// The program has mapped the buffer at that offset.
-  void mapped(long offset, void* memory);
+  /// What mmap() maps in this descriptor's place.
+  [[nodiscard]] int memory_file() const { return memory_file_; }
 
  private:
   int describe(v4l2_capability& capability) const;
   int set_format(v4l2_format& format, bool for_real);
+  void allocate(std::size_t count);
   int start();
   void fill_next();
   int enqueue(const v4l2_buffer& buffer);
@@ -74,11 +76,10 @@ class Handle {
   bool dead_ = false;  // A descriptor that has seen an unplug never works again.
   bool streaming_ = false;
 
-  struct Buffer {
-    void* memory = nullptr;
-    v4l2_buffer state{};
-  };
-  std::vector<Buffer> buffers_;
+  int memory_file_ = -1;
+  std::span<std::uint8_t> memory_;  // Of every buffer, `offset_step_` apart.
+  std::size_t offset_step_ = 0;
+  std::vector<v4l2_buffer> buffers_;
   std::optional<std::uint32_t> done_;
   std::deque<std::uint32_t> queued_;
 };

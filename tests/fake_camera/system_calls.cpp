@@ -85,11 +85,9 @@ int fake_ioctl(int descriptor, unsigned long request, void* argument) {
 }
 
 long fake_mmap(void* address, size_t bytes, int access, int flags, int descriptor, off_t offset) {
-  Handle* handle = handle_of(descriptor);
-  if (handle == nullptr) return syscall(SYS_mmap, address, bytes, access, flags, descriptor, offset);
-  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  handle->mapped(offset, memory);
-  return reinterpret_cast<long>(memory);
+  const Handle* handle = handle_of(descriptor);
+  return syscall(SYS_mmap, address, bytes, access, flags,
+                 handle != nullptr ? handle->memory_file() : descriptor, offset);
 }
 
 int fake_access(const char* path, int mode) {
