@@ -26,7 +26,7 @@ class CameraStream {
   virtual std::optional<CameraBuffer> next() = 0;
 };
 
-// Both copy frames into the pool's buffers, and throw, with the mend, if the camera will not start.
+// Both copy raw frames into the pool's buffers, and throw, with the mend, if the camera will not start.
 
 /// Gives the driver's own bytes where `is_read_raw`, and otherwise BGR3 as OpenCV converts them.
 std::unique_ptr<CameraStream> open_opencv_stream(const Path& device, const CameraMode& mode,

@@ -89,6 +89,16 @@ v4l2_buffer capture_buffer(std::uint32_t index) {
   return {.index = index, .type = V4L2_BUF_TYPE_VIDEO_CAPTURE, .memory = V4L2_MEMORY_MMAP};
 }
 
+std::vector<v4l2_buffer> buffers_of(int descriptor) {
+  std::vector<v4l2_buffer> buffers;
+  for (std::uint32_t index = 0; index < VIDEO_MAX_FRAME; ++index) {
+    v4l2_buffer buffer = capture_buffer(index);
+    if (ioctl(descriptor, VIDIOC_QUERYBUF, &buffer) != 0) break;
+    buffers.push_back(buffer);
+  }
+  return buffers;
+}
+
 double time_of(const v4l2_buffer& buffer) {
   return static_cast<double>(buffer.timestamp.tv_sec) + static_cast<double>(buffer.timestamp.tv_usec) / 1e6;
 }

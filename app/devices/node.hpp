@@ -5,6 +5,8 @@
 #include <linux/videodev2.h>
 #include <sys/ioctl.h>
 
+#include <vector>
+
 #include "app/base/file_descriptor.hpp"
 #include "app/devices/cameras.hpp"
 
@@ -38,6 +40,9 @@ CameraFormat set_capture_mode(const FileDescriptor& file, const Path& device, co
 
 /// A request about the mapped buffer with that number.
 v4l2_buffer capture_buffer(std::uint32_t index);
+
+/// The state of each buffer that the driver has given the descriptor, in the order of their numbers.
+std::vector<v4l2_buffer> buffers_of(int descriptor);
 
 /// The driver's stamp, in seconds.
 double time_of(const v4l2_buffer& buffer);

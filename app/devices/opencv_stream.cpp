@@ -5,13 +5,13 @@
 #include <opencv2/videoio.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 #include <utility>
 #include <vector>
 
 #include "app/devices/camera_frame.hpp"
 #include "app/devices/camera_stream.hpp"
+#include "app/devices/mapped_buffers.hpp"
 #include "app/devices/node.hpp"
 #include "kernels/base/clock.hpp"
 #include "kernels/base/error.hpp"
@@ -44,6 +44,7 @@ class OpenCvStream final : public CameraStream {
       if (!before.contains(descriptor) && ioctl(descriptor, VIDIOC_QUERYBUF, &buffer) == 0)
         descriptor_ = descriptor;
     }
+    if (compressed_ && descriptor_ >= 0) jpegs_.emplace(descriptor_, device);
     // The first grab starts the stream. Its frame is let go, since nothing is known of its health.
     if (!grab() && descriptor_ >= 0) start_stream(descriptor_, device);
   }
@@ -52,15 +53,20 @@ class OpenCvStream final : public CameraStream {
     if (descriptor_ >= 0 && !await_buffer(descriptor_)) return std::nullopt;
     CameraBuffer result{.arrived = now()};
     // The driver marks a buffer as damaged only until it is taken.
-    const std::vector<v4l2_buffer> waiting = filled_buffers();
+    const std::vector<v4l2_buffer> before = buffers_of(descriptor_);
     if (!grab()) return std::nullopt;
     result.time = capture_.get(cv::CAP_PROP_POS_MSEC) / 1000;
-    const auto known = std::ranges::find_if(
-        waiting, [&](const v4l2_buffer& buffer) { return std::abs(time_of(buffer) - result.time) < 1e-5; });
-    if (known != waiting.end() && (known->flags & V4L2_BUF_FLAG_ERROR) != 0) return result;
+    const v4l2_buffer* known = grabbed_among(before);
+    if (known != nullptr && (known->flags & V4L2_BUF_FLAG_ERROR) != 0) return result;
+    if (known != nullptr && jpegs_) {
+      // OpenCV holds the buffer until the next grab. Its own copy will not do: 4.6 keeps the last frame's
+      // length if this one's is that rounded up to four, and so cuts off up to three bytes.
+      result.bytes = jpegs_->filled(*known);
+      return result;
+    }
     try {
-      const std::size_t filled = known != waiting.end() && raw_ ? known->bytesused : kUnknownLength;
-      compressed_ ? retrieve_jpeg(result, filled) : retrieve_pixels(result, filled);
+      compressed_ ? retrieve_jpeg(result)
+                  : retrieve_pixels(result, known != nullptr && raw_ ? known->bytesused : kUnknownLength);
     } catch (const cv::Exception&) {
       result.bytes = {};  // It throws for an empty buffer, which is a damaged frame like any other.
     }
@@ -92,15 +98,14 @@ class OpenCvStream final : public CameraStream {
     }
   }
 
-  /// Those that the driver has filled, well or not.
-  [[nodiscard]] std::vector<v4l2_buffer> filled_buffers() const {
-    std::vector<v4l2_buffer> found;
-    for (std::uint32_t index = 0; index < VIDEO_MAX_FRAME; ++index) {
-      v4l2_buffer buffer = capture_buffer(index);
-      if (ioctl(descriptor_, VIDIOC_QUERYBUF, &buffer) != 0) break;
-      if ((buffer.flags & (V4L2_BUF_FLAG_DONE | V4L2_BUF_FLAG_ERROR)) != 0) found.push_back(buffer);
-    }
-    return found;
+  /// The one that was filled, well or not, and that the driver no longer holds. Null if there is none.
+  [[nodiscard]] const v4l2_buffer* grabbed_among(const std::vector<v4l2_buffer>& before) const {
+    constexpr std::uint32_t kFilled = V4L2_BUF_FLAG_DONE | V4L2_BUF_FLAG_ERROR;
+    const auto found = std::ranges::find_if(before, [&](v4l2_buffer buffer) {
+      return (buffer.flags & kFilled) != 0 && ioctl(descriptor_, VIDIOC_QUERYBUF, &buffer) == 0 &&
+             (buffer.flags & (kFilled | V4L2_BUF_FLAG_QUEUED)) == 0;
+    });
+    return found != before.end() ? &*found : nullptr;
   }
 
   /// OpenCV writes straight into the pool's buffer once the shape that it gives is known.
@@ -116,19 +121,8 @@ class OpenCvStream final : public CameraStream {
     result.owner = buffer;
   }
 
-  /// 4.6 keeps the last frame's length if this one's is that rounded up to four, and so cuts off up to three
-  /// bytes. The end marker is then put back.
-  void retrieve_jpeg(CameraBuffer& result, std::size_t filled) {
-    const std::size_t last_length = bytes_of(image_);
-    if (!capture_.retrieve(image_)) return;
-    jpeg_.assign(image_.datastart, image_.dataend);
-    if (const std::size_t whole = round_up(static_cast<int>(last_length), 4);
-        jpeg_.size() == last_length && std::min(filled, whole) > last_length) {
-      jpeg_.resize(whole + 1);
-      jpeg_[whole - 1] = 0xFF;
-      jpeg_[whole] = 0xD9;
-    }
-    result.bytes = jpeg_;
+  void retrieve_jpeg(CameraBuffer& result) {
+    if (capture_.retrieve(image_)) result.bytes = {image_.data, bytes_of(image_)};
   }
 
   static std::size_t bytes_of(const cv::Mat& image) { return image.total() * image.elemSize(); }
@@ -139,7 +133,8 @@ class OpenCvStream final : public CameraStream {
   bool raw_;
   int descriptor_ = -1;  // OpenCV's.
   cv::Mat image_;
-  std::vector<std::uint8_t> jpeg_;
+  // After `capture_`: an older kernel will not free buffers that are mapped.
+  std::optional<MappedBuffers> jpegs_;
 };
 
 }  // namespace

@@ -120,12 +120,35 @@ TEST_F(CameraTest, ReadsAWebcamsJpegWhichHasNoHuffmanTables) {
             halotone("info").out.find("MJPEG      nvjpeg") != std::string::npos ? "nvjpeg" : "software");
 }
 
+/// Noise, so that the last byte of the picture's data counts too.
+std::string noisy_jpeg() {
+  cv::Mat noise(96, 160, CV_8UC3);
+  cv::RNG(1).fill(noise, cv::RNG::UNIFORM, 0, 256);
+  cv::imwrite("noise.jpg", noise);
+  return read_file("noise.jpg");
+}
+
+const Words kUnevenJpegs{"FAKE_CAMERA_MODES=MJPG:160x96@30", "FAKE_CAMERA_FRAME=frame"};
+
 TEST_F(CameraTest, KeepsJpegsWhoseLastBytesOpenCvLoses) {
+  write_file("frame", noisy_jpeg());
+  ASSERT_TRUE(succeeded(halotone(words("render 0 --chain none -o whole.png"), kUnevenJpegs)));
   write_file("uneven", "");
-  ASSERT_TRUE(succeeded(halotone(words("render 0 --chain none --frames 14 -o a.mp4 --stats s.json"),
-                                 {"FAKE_CAMERA_MODES=MJPG:320x240@30"})));
+  ASSERT_TRUE(
+      succeeded(halotone(words("render 0 --chain none --frames 14 -o %d.png --stats s.json"), kUnevenJpegs)));
   EXPECT_EQ(Json::parse(read_file("s.json"))["damaged"], 0);
-  for (const Image& frame : decode("a.mp4").frames) expect_color_bars(frame.view());
+  for (int frame = 1; frame <= 14; ++frame)
+    EXPECT_EQ(cv::norm(cv::imread(fmt::format("{}.png", frame)), cv::imread("whole.png"), cv::NORM_INF), 0)
+        << frame;
+}
+
+TEST_F(CameraTest, ACutJpegOfAnyLengthIsDamaged) {
+  write_file("frame", noisy_jpeg().substr(0, 5000));
+  write_file("uneven", "");
+  Process process(program(words("render 0 -o a.png")), camera_environment(kUnevenJpegs));
+  EXPECT_TRUE(process.says("only damaged frames")) << process.err();
+  EXPECT_EQ(process.stop(SIGINT).status, 1);
+  EXPECT_FALSE(fs::exists("a.png"));
 }
 
 TEST_F(CameraTest, SkipsAndCountsTornFrames) {
@@ -189,7 +212,7 @@ TEST_F(CameraTest, SaysSoWhenEveryFrameIsBad) {
   write_file("garbled", "");
   Process process(program(words("render 0 -o a.png")),
                   camera_environment({"FAKE_CAMERA_MODES=MJPG:320x240@30"}));
-  EXPECT_TRUE(process.says("only damaged frames"));
+  EXPECT_TRUE(process.says("only damaged frames")) << process.err();
   fs::remove("garbled");
   EXPECT_TRUE(succeeded(process.wait()));
 }
