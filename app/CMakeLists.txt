@@ -1,15 +1,18 @@
 # The part with no window: files, video, and the work that the viewer and the commands share.
-file(GLOB core_sources CONFIGURE_DEPENDS base/*.cpp bench/*.cpp devices/*.cpp files/*.cpp media/*.cpp media/*/*.cpp
-     session/*.cpp)
-# Nothing in these is hot. Their time goes to nlohmann-json's templates, which a batch of their own compiles once.
-set(json_sources bench/recorded.cpp bench/reports.cpp files/settings.cpp files/json_palettes.cpp session/stats_json.cpp)
-list(TRANSFORM json_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
-list(REMOVE_ITEM core_sources ${json_sources})
-add_library(halotone_json OBJECT ${json_sources})
-target_link_libraries(halotone_json PRIVATE halotone_kernels nlohmann_json::nlohmann_json)
-target_compile_options(halotone_json PRIVATE -O0)
+file(GLOB session_sources CONFIGURE_DEPENDS base/*.cpp bench/*.cpp files/*.cpp session/*.cpp)
+# Nothing in these is hot. Their time goes to a library's templates, which a batch of their own compiles once.
+set(text_sources base/log.cpp bench/recorded.cpp bench/reports.cpp files/settings.cpp files/json_palettes.cpp
+    session/stats_json.cpp)
+list(TRANSFORM text_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+list(REMOVE_ITEM session_sources ${text_sources})
+add_library(halotone_text OBJECT ${text_sources})
+target_link_libraries(halotone_text PRIVATE halotone_kernels nlohmann_json::nlohmann_json spdlog::spdlog)
+target_compile_options(halotone_text PRIVATE -O0)
+add_library(halotone_session OBJECT ${session_sources})
+target_link_libraries(halotone_session PRIVATE halotone_kernels opencv::imgcodecs PkgConfig::libav)
 
-add_library(halotone_core STATIC ${core_sources} $<TARGET_OBJECTS:halotone_json>)
+file(GLOB media_sources CONFIGURE_DEPENDS devices/*.cpp media/*.cpp media/*/*.cpp)
+add_library(halotone_core STATIC ${media_sources} $<TARGET_OBJECTS:halotone_session> $<TARGET_OBJECTS:halotone_text>)
 target_link_libraries(halotone_core
   PUBLIC halotone_kernels
   PRIVATE opencv::imgcodecs opencv::videoio PkgConfig::libav PkgConfig::pictures PkgConfig::pulse spdlog::spdlog)
@@ -29,11 +32,9 @@ add_library(halotone_commands STATIC ${command_sources})
 target_link_libraries(halotone_commands PUBLIC halotone_ui PRIVATE CLI11::CLI11)
 target_compile_definitions(halotone_commands PRIVATE HALOTONE_VERSION="${PROJECT_VERSION}")
 
-# Nothing in these is hot, and optimizing them is most of the time that they take to compile.
-set_source_files_properties(cli/arguments.cpp base/log.cpp PROPERTIES COMPILE_OPTIONS -O0)
-foreach(target halotone_ui halotone_commands)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
-endforeach()
+# Nothing in it is hot, and optimizing CLI11 is most of the time that it takes to compile.
+set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
+optimize_lightly(halotone_session halotone_ui halotone_commands)
 
 add_executable(halotone main.cpp)
 target_link_libraries(halotone PRIVATE halotone_commands)

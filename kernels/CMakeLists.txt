@@ -1,10 +1,14 @@
 # Sources are found by pattern, so a new filter's folder needs no line here.
-file(GLOB host_sources CONFIGURE_DEPENDS base/*.cpp image/*.cpp chain/*.cpp palette/*.cpp person/*.cpp filters/*.cpp filters/*/*.cpp
-     backends/*.cpp backends/cpu/*.cpp)
-file(GLOB custom_sources CONFIGURE_DEPENDS custom/*.cpp)
-list(FILTER custom_sources EXCLUDE REGEX "(nvrtc|card_program).cpp$")
-add_library(halotone_kernels STATIC ${custom_sources} ${host_sources})
-target_link_libraries(halotone_kernels PUBLIC opencv::core opencv::imgproc fmt::fmt Threads::Threads)
+file(GLOB planning_sources CONFIGURE_DEPENDS base/*.cpp chain/*.cpp custom/*.cpp)
+list(FILTER planning_sources EXCLUDE REGEX "(nvrtc|card_program).cpp$")
+add_library(halotone_planning OBJECT ${planning_sources})
+target_link_libraries(halotone_planning PUBLIC opencv::core opencv::imgproc fmt::fmt Threads::Threads)
+optimize_lightly(halotone_planning)
+
+file(GLOB pixel_sources CONFIGURE_DEPENDS image/*.cpp palette/*.cpp person/*.cpp filters/*.cpp filters/*/*.cpp backends/*.cpp
+     backends/cpu/*.cpp)
+add_library(halotone_kernels STATIC ${pixel_sources})
+target_link_libraries(halotone_kernels PUBLIC halotone_planning)
 target_include_directories(halotone_kernels SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
 embed_files(halotone_kernels embedded_models ${person_model})
 embed_files(halotone_kernels embedded_fonts ${HALOTONE_FONT})
@@ -16,9 +20,10 @@ if(HALOTONE_HAS_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS device/*.cu palette/*.cu person/*.cu filters/*/*.cu backends/cuda/*.cu bench/gpu_bench.cu)
   if(CMAKE_UNITY_BUILD)
     # nvcc spends most of its time on headers, and CMake 3.25 batches only C and C++.
+    # Batches of 16 or more change the machine code of the tensor blur or the wavefront: time those before raising this.
     set(batches "")
     while(cuda_sources)
-      list(SUBLIST cuda_sources 0 8 batch)
+      list(SUBLIST cuda_sources 0 12 batch)
       list(REMOVE_ITEM cuda_sources ${batch})
       list(TRANSFORM batch REPLACE ".+" "#include \"\\0\"\n")
       list(JOIN batch "" includes)
@@ -28,12 +33,13 @@ if(HALOTONE_HAS_CUDA)
     endwhile()
     set(cuda_sources ${batches})
   endif()
-  list(APPEND cuda_sources device/device_frame.cpp backends/cuda/backend.cpp backends/cuda/passes.cpp)
-  target_sources(halotone_kernels PRIVATE ${cuda_sources})
+  target_sources(halotone_kernels PRIVATE ${cuda_sources} device/device_frame.cpp backends/cuda/backend.cpp
+                 backends/cuda/passes.cpp)
   set_source_files_properties(${cuda_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_compile_definitions(halotone_kernels PRIVATE HALOTONE_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
   set_source_files_properties(backends/no_cuda.cpp PROPERTIES HEADER_FILE_ONLY ON)
   target_link_libraries(halotone_kernels PRIVATE CUDA::cudart_static)
-  target_compile_definitions(halotone_kernels PUBLIC HALOTONE_HAS_CUDA=1)
+  target_compile_definitions(halotone_planning PUBLIC HALOTONE_HAS_CUDA=1)
   # Otherwise CMake carries the C++ standard over to CUDA, where 3.25 does not know it.
   set_target_properties(halotone_kernels PROPERTIES CUDA_STANDARD_REQUIRED OFF)
 
@@ -57,8 +63,7 @@ endif()
 if(HALOTONE_HAS_CUDA AND NVJPEG_INCLUDE_DIR)
   target_sources(halotone_kernels PRIVATE device/nvjpeg.cpp)
   set_source_files_properties(device/nvjpeg.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
-                              COMPILE_OPTIONS -idirafter${NVJPEG_INCLUDE_DIR}
-                              COMPILE_DEFINITIONS HALOTONE_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
+                              COMPILE_OPTIONS -idirafter${NVJPEG_INCLUDE_DIR})
   target_link_libraries(halotone_kernels PRIVATE ${CMAKE_DL_LIBS})
 else()
   target_sources(halotone_kernels PRIVATE device/no_nvjpeg.cpp)
@@ -72,8 +77,6 @@ if(HALOTONE_HAS_CUDA)
 endif()
 if(HALOTONE_HAS_CUDA AND NVRTC_INCLUDE_DIR)
   target_sources(halotone_kernels PRIVATE custom/nvrtc.cpp custom/card_program.cpp)
-  set_source_files_properties(custom/nvrtc.cpp custom/card_program.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
-                              COMPILE_DEFINITIONS HALOTONE_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
   target_link_libraries(halotone_kernels PRIVATE ${CMAKE_DL_LIBS})
 else()
   target_sources(halotone_kernels PRIVATE custom/no_nvrtc.cpp)

@@ -13,6 +13,7 @@ add_subdirectory(fake_nvenc)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS support/*.cpp *_test.cpp)
 list(FILTER test_sources EXCLUDE REGEX under_[at]san)
 add_executable(halotone-tests ${test_sources})
+set_target_properties(halotone-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 40) # So that two cores share them.
 target_link_libraries(halotone-tests PRIVATE halotone_ui halotone_glad opencv::imgcodecs PkgConfig::pictures
                       PkgConfig::pulse_simple PkgConfig::xcb nlohmann_json::nlohmann_json GTest::gmock rapidcheck)
 target_compile_definitions(halotone-tests PRIVATE HALOTONE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" HALOTONE_CMAKE="${CMAKE_COMMAND}"

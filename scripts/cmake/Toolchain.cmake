@@ -22,6 +22,13 @@ if(HALOTONE_SANITIZE)
   add_link_options(-fsanitize=${HALOTONE_SANITIZE})
 endif()
 
+# For code that has no loop over a video's pixels. Optimizing it fully would only lengthen the first run.
+function(optimize_lightly)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endforeach()
+endfunction()
+
 set(HALOTONE_HAS_CUDA OFF)
 set(HALOTONE_WHY_NO_CUDA "this build has no CUDA: install the CUDA Toolkit, 12 or later, and rebuild")
 if(HALOTONE_CUDA)
