@@ -84,11 +84,14 @@ bool Process::running() const {
 Outcome Process::wait() {
   if (!eventually([&] { return !running(); }, short_or_long(60, 600))) kill(id_, SIGKILL);
   int status = 0;
-  waitpid(std::exchange(id_, 0), &status, 0);
+  EXPECT_GT(id_ != 0 ? waitpid(std::exchange(id_, 0), &status, 0) : 0, 0) << "no process to wait for";
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), out(), err()};
 }
 
-void Process::send(int signal) const { kill(id_, signal); }
+void Process::send(int signal) const {
+  ASSERT_NE(id_, 0) << "the process is gone, and kill(0) would signal the test runner's whole group";
+  kill(id_, signal);
+}
 
 Outcome Process::stop(int signal) {
   send(signal);
