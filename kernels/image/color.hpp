@@ -52,6 +52,14 @@ HALOTONE_PORTABLE Rgb clamped(Rgb a, int low, int high) {
   return {clamped(a.r, low, high), clamped(a.g, low, high), clamped(a.b, low, high)};
 }
 
+HALOTONE_PORTABLE int byte_of(std::uint32_t word, int which) {
+#ifdef __CUDA_ARCH__
+  return static_cast<int>(__byte_perm(word, 0, 0x4440 + which));
+#else
+  return static_cast<int>(word >> 8 * which & 255);
+#endif
+}
+
 HALOTONE_PORTABLE Rgb channels_of(Color color) {
   return {static_cast<int>(color >> 16 & 255), static_cast<int>(color >> 8 & 255),
           static_cast<int>(color & 255)};

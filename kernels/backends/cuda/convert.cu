@@ -67,7 +67,7 @@ struct alignas(kCount * sizeof(Sample)) SampleWords {
   }
   [[nodiscard]] __device__ int at(int i, const ChannelSamples& channel) const {
     if constexpr (sizeof(Sample) == 1) {
-      return static_cast<int>(__byte_perm(words[i / 4], 0, 0x4440 + i % 4));
+      return byte_of(words[i / 4], i % 4);
     } else {
       return static_cast<int>(words[i / 2] >> (channel.shift + i % 2 * 16) & ((1U << channel.depth) - 1));
     }

@@ -45,14 +45,6 @@ HALOTONE_PORTABLE T fetch(const T* place) {
 
 HALOTONE_PORTABLE int magnitude(int value) { return value < 0 ? -value : value; }
 
-HALOTONE_PORTABLE int byte_of(Bytes4 bytes, int which) {
-#ifdef __CUDA_ARCH__
-  return static_cast<int>(__byte_perm(bytes, 0, 0x4440 + which));
-#else
-  return static_cast<int>(bytes >> 8 * which & 255);
-#endif
-}
-
 HALOTONE_PORTABLE Bytes4 with_top_byte(Color color, int top) {
   return color | static_cast<Bytes4>(top) << 24;
 }

@@ -53,8 +53,6 @@ struct Operations {
     for (int i = 0; i < kWidth; ++i) apply(i);
   }
 
-  __device__ static Word byte_of(Word word, int which) { return __byte_perm(word, 0, 0x4440 + which); }
-
   __device__ static Word gathered(const Quad& quad, int byte) {
     return kWidth == 1 ? byte_of(quad.pixel[0], byte) : plane_of(quad, byte);
   }
