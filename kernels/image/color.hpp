@@ -67,7 +67,20 @@ HALOTONE_PORTABLE Rgb channels_of(Color color) {
 
 /// Each channel must already be a byte.
 HALOTONE_PORTABLE Color pack(Rgb a) { return static_cast<Color>(a.r << 16 | a.g << 8 | a.b); }
-HALOTONE_PORTABLE Color pack_clamped(Rgb a) { return pack(clamped(a, 0, 255)); }
+
+HALOTONE_PORTABLE Color pack_clamped(Rgb a) {
+#ifdef __CUDA_ARCH__
+  // Each instruction clamps two values, and shifts them in below what was packed before.
+  Color color = 0;
+  asm("cvt.pack.sat.u8.s32.b32 %0, 0, %1, 0; cvt.pack.sat.u8.s32.b32 %0, %2, %3, %0;"
+      : "+r"(color)
+      : "r"(a.r), "r"(a.g), "r"(a.b));
+  return color;
+#else
+  return pack(clamped(a, 0, 255));
+#endif
+}
+
 HALOTONE_PORTABLE Color gray_color(std::uint32_t level) { return level * 0x010101; }
 
 HALOTONE_PORTABLE int luma(Rgb a) { return (dot(a, {kLumaRed, kLumaGreen, kLumaBlue}) + 16384) >> 15; }

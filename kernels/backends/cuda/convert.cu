@@ -13,15 +13,6 @@
 namespace halotone::cuda {
 namespace {
 
-/// `pack_clamped` in two instructions.
-__device__ Color pack_saturated(Rgb channels) {
-  Color color = 0;
-  asm("cvt.pack.sat.u8.s32.b32 %0, 0, %1, 0; cvt.pack.sat.u8.s32.b32 %0, %2, %3, %0;"
-      : "+r"(color)
-      : "r"(channels.r), "r"(channels.g), "r"(channels.b));
-  return color;
-}
-
 struct ConvertJob {
   FrameSamples samples;
   int left, top;  ///< The window's corner.
@@ -33,7 +24,7 @@ struct ConvertJob {
   template <bool kMapped>
   [[nodiscard]] __device__ Color color(int luma, Rgb chroma, const ToneMap* tables) const {
     if (kMapped) return tables->map(matrix.rgb<kToneBits>(luma, chroma), gamut);
-    return pack_saturated(matrix.unclamped<8>(luma, chroma));
+    return pack_clamped(matrix.unclamped<8>(luma, chroma));
   }
 };
 
