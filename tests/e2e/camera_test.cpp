@@ -90,6 +90,18 @@ TEST_F(CameraTest, EveryFormatHasTrueColorsAtAnAwkwardWidth) {
   }
 }
 
+TEST_F(CameraTest, ReadsADriverThatHidesItsBuffersStates) {
+  write_file("stateless", "");
+  for (const char* format : {"YUYV", "NV12", "MJPG"}) {
+    SCOPED_TRACE(format);
+    ASSERT_TRUE(succeeded(halotone(words("render 0 --chain none --frames 5 --overwrite -o a.mp4"),
+                                   {fmt::format("FAKE_CAMERA_MODES={}:320x240@30", format)})));
+    const Movie movie = decode("a.mp4");
+    EXPECT_EQ(movie.frames.size(), 5);
+    for (const Image& frame : movie.frames) expect_color_bars(frame.view());
+  }
+}
+
 TEST_F(CameraTest, HeedsTheDriversColorTags) {
   for (const char* color : {"bt709", "full"}) {
     for (const char* format : {"YUYV", "NV12"}) {

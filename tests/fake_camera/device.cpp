@@ -263,7 +263,7 @@ int Handle::query(v4l2_buffer& buffer) {
   if (buffer.index >= buffers_.size()) return EINVAL;
   if (buffer.index == 0) fill_next();
   const v4l2_buffer& state = buffers_[buffer.index];
-  buffer.flags = state.flags;
+  buffer.flags = is("stateless") ? V4L2_BUF_FLAG_QUEUED : state.flags;
   buffer.bytesused = state.bytesused;
   buffer.timestamp = state.timestamp;
   buffer.length = format_of(mode_).sizeimage;

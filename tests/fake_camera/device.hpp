@@ -16,6 +16,7 @@
 //     corrupt, garbled    every fourth JPEG is damaged, or every one
 //     torn                every fourth buffer is half filled, and by turns short or marked as an error
 //     uneven              JPEGs are by turns 1, 2 or 3 bytes short of a multiple of four, and then that long
+//     stateless           it calls every buffer queued, whatever its state, as v4l2loopback 0.12 does
 //     crowded             the USB bus has no room for the stream
 //     sensor              a node that only a media controller's pipeline can start, as Intel's IPU6 has
 //     loopback            /dev/video10 is a virtual camera, and the file gets its frames
