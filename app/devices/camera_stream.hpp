@@ -14,7 +14,7 @@ struct CameraBuffer {
   std::span<const std::uint8_t> bytes;  ///< Empty if the driver says that it is damaged.
   std::shared_ptr<const void> owner;    ///< Null for a compressed frame, whose bytes last until the next.
   double time = 0;                      ///< The driver's stamp, in seconds.
-  double arrived = 0;                   ///< `now()` when the driver had it ready.
+  double arrived = 0;                   ///< `now()` when the driver handed it over.
 };
 
 /// A camera that is streaming.

@@ -51,11 +51,10 @@ class OpenCvStream final : public CameraStream {
 
   std::optional<CameraBuffer> next() override {
     if (descriptor_ >= 0 && !await_buffer(descriptor_)) return std::nullopt;
-    CameraBuffer result{.arrived = now()};
     // The driver marks a buffer as damaged only until it is taken.
     const std::vector<v4l2_buffer> before = buffers_of(descriptor_);
     if (!grab()) return std::nullopt;
-    result.time = capture_.get(cv::CAP_PROP_POS_MSEC) / 1000;
+    CameraBuffer result{.time = capture_.get(cv::CAP_PROP_POS_MSEC) / 1000, .arrived = now()};
     const v4l2_buffer* known = grabbed_among(before);
     if (known != nullptr && (known->flags & V4L2_BUF_FLAG_ERROR) != 0) return result;
     if (known != nullptr && jpegs_) {
