@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <span>
@@ -15,6 +16,13 @@ struct CameraBuffer {
   std::shared_ptr<const void> owner;    ///< Null for a compressed frame, whose bytes last until the next.
   double time = 0;                      ///< The driver's stamp, in seconds.
   double arrived = 0;                   ///< `now()` when the driver handed it over.
+
+  /// Copies the bytes into `memory`, so that they outlast the driver's buffer.
+  void keep_in(const std::shared_ptr<std::uint8_t>& memory) {
+    std::ranges::copy(bytes, memory.get());
+    bytes = {memory.get(), bytes.size()};
+    owner = memory;
+  }
 };
 
 /// A camera that is streaming.

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "app/devices/camera_stream.hpp"
 #include "app/devices/mapped_buffers.hpp"
 #include "app/devices/node.hpp"
@@ -29,11 +27,8 @@ class DirectStream final : public CameraStream {
   std::optional<CameraBuffer> next() override {
     v4l2_buffer buffer = capture_buffer(0);
     if (!await_buffer(device_.get()) || !try_ioctl(device_, VIDIOC_DQBUF, buffer)) return std::nullopt;
-    const double arrived = now();
-    const std::span<const std::uint8_t> filled = buffers_.filled(buffer);
-    const std::shared_ptr<std::uint8_t> copy = pool_.lend(buffer.length);
-    std::ranges::copy(filled, copy.get());
-    CameraBuffer result{{copy.get(), filled.size()}, copy, time_of(buffer), arrived};
+    CameraBuffer result{.bytes = buffers_.filled(buffer), .time = time_of(buffer), .arrived = now()};
+    result.keep_in(pool_.lend(buffer.length));
     try_ioctl(device_, VIDIOC_QBUF, buffer);  // If the camera has gone, the next call finds out.
     return result;
   }

@@ -19,8 +19,6 @@
 namespace halotone {
 namespace {
 
-constexpr std::size_t kUnknownLength = SIZE_MAX;
-
 /// OpenCV waits with select(), so its descriptor can be no higher than this.
 std::set<int> open_descriptors() {
   std::set<int> descriptors;
@@ -44,7 +42,7 @@ class OpenCvStream final : public CameraStream {
       if (!before.contains(descriptor) && ioctl(descriptor, VIDIOC_QUERYBUF, &buffer) == 0)
         descriptor_ = descriptor;
     }
-    if (compressed_ && descriptor_ >= 0) jpegs_.emplace(descriptor_, device);
+    if (raw_ && descriptor_ >= 0) mapped_.emplace(descriptor_, device);
     // The first grab starts the stream. Its frame is let go, since nothing is known of its health.
     if (!grab() && descriptor_ >= 0) start_stream(descriptor_, device);
   }
@@ -57,15 +55,15 @@ class OpenCvStream final : public CameraStream {
     CameraBuffer result{.time = capture_.get(cv::CAP_PROP_POS_MSEC) / 1000, .arrived = now()};
     const v4l2_buffer* known = grabbed_among(before);
     if (known != nullptr && (known->flags & V4L2_BUF_FLAG_ERROR) != 0) return result;
-    if (known != nullptr && jpegs_) {
-      // OpenCV holds the buffer until the next grab. Its own copy will not do: 4.6 keeps the last frame's
-      // length if this one's is that rounded up to four, and so cuts off up to three bytes.
-      result.bytes = jpegs_->filled(*known);
+    if (known != nullptr && mapped_) {
+      // OpenCV holds the buffer until the next grab. `retrieve` would copy it twice, and 4.6 keeps the last
+      // frame's length if this one's is that rounded up to four, which cuts up to three bytes off a JPEG.
+      result.bytes = mapped_->filled(*known);
+      if (!compressed_) result.keep_in(pool_.lend(known->length));
       return result;
     }
     try {
-      compressed_ ? retrieve_jpeg(result)
-                  : retrieve_pixels(result, known != nullptr && raw_ ? known->bytesused : kUnknownLength);
+      compressed_ ? retrieve_jpeg(result) : retrieve_pixels(result);
     } catch (const cv::Exception&) {
       result.bytes = {};  // It throws for an empty buffer, which is a damaged frame like any other.
     }
@@ -108,7 +106,7 @@ class OpenCvStream final : public CameraStream {
   }
 
   /// OpenCV writes straight into the pool's buffer once the shape that it gives is known.
-  void retrieve_pixels(CameraBuffer& result, std::size_t filled) {
+  void retrieve_pixels(CameraBuffer& result) {
     std::shared_ptr<std::uint8_t> buffer = image_.empty() ? nullptr : pool_.lend(bytes_of(image_));
     if (buffer) image_ = cv::Mat(image_.size(), image_.type(), buffer.get());
     if (!capture_.retrieve(image_)) return;
@@ -116,7 +114,7 @@ class OpenCvStream final : public CameraStream {
       buffer = pool_.lend(bytes_of(image_));
       image_.copyTo(cv::Mat(image_.size(), image_.type(), buffer.get()));
     }
-    result.bytes = {buffer.get(), std::min(bytes_of(image_), filled)};
+    result.bytes = {buffer.get(), bytes_of(image_)};
     result.owner = buffer;
   }
 
@@ -133,7 +131,7 @@ class OpenCvStream final : public CameraStream {
   int descriptor_ = -1;  // OpenCV's.
   cv::Mat image_;
   // After `capture_`: an older kernel will not free buffers that are mapped.
-  std::optional<MappedBuffers> jpegs_;
+  std::optional<MappedBuffers> mapped_;
 };
 
 }  // namespace
