@@ -209,9 +209,8 @@ TEST_F(CompatibilityTest, StatsFieldsStay) {
 TEST_F(CompatibilityTest, BenchFieldsStay) {
   const Json report = Json::parse(report_json({.rows = {BenchRow()}}));
   expect_fields(report, "gpu driver picture peer rows");
-  expect_fields(
-      report["rows"][0],
-      "group name backend size k exact median_us min_us max_us gb_per_s floor_us peer_us targets met");
+  expect_fields(report["rows"][0],
+                "group name backend size k exact median_us min_us max_us gb_per_s floor_us peer_us");
   const Json study = Json::parse(study_json({.trials = {{.variant = &kVectorized}}}));
   expect_fields(study, "gpu driver stage size floor_us trials");
   expect_fields(study["trials"][0],

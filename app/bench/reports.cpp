@@ -80,7 +80,6 @@ std::string baseline_text(const BaselineResult& baseline) {
   return text;
 }
 
-/// A row's one target is its result. Speeds depend on the card, and scripts/check-targets judges them.
 Json row_json(const BenchRow& row) {
   const auto if_timed = [&](const Json& value) { return row.baseline.time ? value : Json(); };
   return {{"group", row.group},
@@ -95,8 +94,6 @@ Json row_json(const BenchRow& row) {
           {"gb_per_s", row.bytes > 0 ? Json(rounded(row.gigabytes_a_second())) : Json()},
           {"floor_us", median_json(row.floor)},
           {"peer_us", median_json(row.baseline.time)},
-          {"targets", row.exact ? "equal to the CPU" : ""},
-          {"met", row.exact ? Json(*row.exact) : Json()},
           {"peer_form", if_timed(row.baseline.form)},
           {"peer_mean_error", if_timed(rounded(row.baseline.mean_error))},
           {"peer_max_error", if_timed(row.baseline.max_error)}};
