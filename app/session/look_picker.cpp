@@ -25,7 +25,8 @@ void stop_adapting(Editor& editor) {
 }  // namespace
 
 Stage* background_stage(Chain& chain) {
-  return background_of(chain).empty() ? nullptr : first_stage(chain, "background");
+  const Stage* hider = room_hider(chain);
+  return hider != nullptr ? &chain[hider - chain.data()] : nullptr;
 }
 
 Chain LookOptions::applied_to(Chain look) const {

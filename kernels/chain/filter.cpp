@@ -84,6 +84,13 @@ Stage* first_stage(Chain& chain, std::string_view filter) {
   return found == chain.end() ? nullptr : &*found;
 }
 
+const Stage* room_hider(std::span<const Stage> chain) {
+  const auto found = std::ranges::find_if(chain, [](const Stage& stage) {
+    return stage.enabled && stage.filter->hides_room != nullptr && stage.filter->hides_room(stage);
+  });
+  return found == chain.end() ? nullptr : &*found;
+}
+
 Stage& insert_stage(Chain& chain, Chain::iterator place, std::string_view filter,
                     const Resources& resources) {
   if (chain.size() == kMaxStages)

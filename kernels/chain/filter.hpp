@@ -50,6 +50,10 @@ struct Filter {
   /// Whether it writes no colour that it was not given. Null for never.
   bool (*keeps_colors)(const Stage&) = nullptr;
 
+  /// Whether it hides what is behind the person, so that no other stage may show that. Null for never.
+  bool (*hides_room)(const Stage&) = nullptr;
+  /// It may be given the room, for a later stage to hide, since it takes no pixel to another place or frame.
+  bool may_see_room = false;
   bool removes_color = false;  ///< It writes only gray.
 
   /// For a filter with a palette: whether hue has a say in which colour a pixel gets. Null for never.
@@ -114,7 +118,7 @@ struct Stage {
 using Chain = std::vector<Stage>;
 inline constexpr std::size_t kMaxStages = 32;
 
-/// The layer that is the chain's input.
+/// The layer that is the chain's input, with any background in place.
 inline constexpr std::string_view kSourceLayer = "source";
 
 /// Throws unless each layer that `stage` takes is among its parameter's choices, or a stage of `earlier` has
@@ -140,7 +144,10 @@ Stage& insert_stage(Chain& chain, Chain::iterator place, std::string_view filter
 /// The chain's first stage of that filter, or null.
 Stage* first_stage(Chain& chain, std::string_view filter);
 
-/// The same, switched on, and added at its usual place if there is none.
+/// The first stage that is on and hides the room, or null.
+const Stage* room_hider(std::span<const Stage> chain);
+
+/// The same as `first_stage`, switched on, and added at its usual place if there is none.
 Stage& ensure_stage(Chain& chain, std::string_view filter, const Resources& resources);
 
 /// The same for the first filter that takes a palette.

@@ -58,8 +58,13 @@ class Planner final : public Wiring {
         gpu_(gpu),
         builder_(source, gpu, options.block),
         layers_(plan_unpacking(builder_)),
-        named_{{std::string(kSourceLayer), layers_}} {
-    if (earlier != nullptr) reusable_ = earlier->tables;
+        named_{{std::string(kSourceLayer), layers_}},
+        bare_source_(layers_.color),
+        hider_(room_hider(chain)) {
+    builder_.plan.hides_room = hider_ != nullptr;
+    if (hider_ != nullptr) with_room_[bare_source_] = std::nullopt;
+    // What a stage remembers from before the background was set has the room in it.
+    if (earlier != nullptr && (earlier->hides_room || hider_ == nullptr)) reusable_ = earlier->tables;
   }
 
   Plan plan() && {
@@ -84,7 +89,8 @@ class Planner final : public Wiring {
   }
 
   [[nodiscard]] Layers picture() const override { return layers_; }
-  [[nodiscard]] Layers layer(std::string_view name) const override { return named_.at(std::string(name)); }
+  Layers layer(std::string_view name) override { return without_room(named_.at(std::string(name))); }
+  [[nodiscard]] PictureId bare_source() const override { return bare_source_; }
   [[nodiscard]] Layout layout_of(PictureId id) const override { return builder_.layout_of(id); }
   [[nodiscard]] const Chain& chain() const override { return chain_; }
 
@@ -138,10 +144,29 @@ class Planner final : public Wiring {
   }
 
  private:
+  /// Every picture reaches a stage through this, unless the stage's filter says that it may see the room.
+  Layers without_room(const Layers& picture) {
+    const auto found = with_room_.find(picture.color);
+    if (found == with_room_.end()) return picture;
+    if (!found->second) {
+      const Layers given = std::exchange(layers_, picture);
+      found->second = hider_->filter->wire(in_pixels(*hider_, layout_of(picture.color).size.height), *this);
+      layers_ = given;
+    }
+    return *found->second;
+  }
+
   void add_stage(const Stage& stage) {
     require_layers(std::span(chain_).first(place_), stage);
     listed_ = false;
-    layers_ = stage.filter->wire != nullptr ? stage.filter->wire(stage, *this) : filtered(stage);
+    if (&chain_[place_] == hider_ && with_room_.contains(layers_.color)) {
+      layers_ = without_room(layers_);
+    } else {
+      if (!stage.filter->may_see_room) layers_ = without_room(layers_);
+      const bool has_room = with_room_.contains(layers_.color);
+      layers_ = stage.filter->wire != nullptr ? stage.filter->wire(stage, *this) : filtered(stage);
+      if (has_room) with_room_.try_emplace(layers_.color);
+    }
     list_pending();
     // A stage of one pass may join the pass before it, unless a later stage can ask for what that writes.
     std::vector<Pass>& passes = builder_.plan.passes;
@@ -250,6 +275,10 @@ class Planner final : public Wiring {
   PlanBuilder builder_;
   Layers layers_;
   std::map<std::string, Layers> named_;
+  PictureId bare_source_;
+  const Stage* hider_;
+  // The pictures that show a room that is to be hidden, each with its form without, once that is planned.
+  std::map<PictureId, std::optional<Layers>> with_room_;
   std::vector<StageTables> reusable_;
   int place_ = 0;              // Of the stage that is being planned.
   bool listed_ = false;        // Whether its own pass is in the plan.

@@ -107,6 +107,7 @@ struct Plan {
   std::vector<PlannedPicture> pictures;
   std::vector<std::size_t> buffers;  ///< Their bytes. Pictures that are never alive together share one.
   std::vector<StageTables> tables;
+  bool hides_room = false;
 
   [[nodiscard]] Layout output() const { return passes.back().output; }
 

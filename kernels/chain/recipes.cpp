@@ -13,8 +13,27 @@ constexpr std::string_view kSceneLayer = "scene";
 
 bool is_of(const Stage& stage, std::string_view filter) { return stage.filter->name == filter; }
 
-auto find_background(auto& chain) {
-  return std::ranges::find_if(chain, [](const Stage& stage) { return is_of(stage, "background"); });
+/// The one that hides the room, or else the first that is switched off.
+Stage* find_background(Chain& chain) {
+  const Stage* hider = room_hider(chain);
+  return hider != nullptr ? &chain[hider - chain.data()] : first_stage(chain, "background");
+}
+
+/// Makes the `blend` that ends the chain take the background's result by name, in place of the source.
+void blend_over_scene(Chain& chain) {
+  Stage* background = find_background(chain);
+  if (background == nullptr || chain.back().choice("with") != kSourceLayer) return;
+  if (background->name.empty()) background->name = kSceneLayer;
+  chain.back()["with"] = background->name;
+}
+
+void drop_unused_scene_name(Chain& chain) {
+  const auto takes_scene = [](const Stage& stage) {
+    return std::ranges::count(stage.values, Value(std::string(kSceneLayer))) > 0;
+  };
+  Stage* background = find_background(chain);
+  if (background != nullptr && background->name == kSceneLayer && std::ranges::none_of(chain, takes_scene))
+    background->name.clear();
 }
 
 /// Light is put right before a backdrop goes in, which is then neither metered nor brightened. But where the
@@ -70,27 +89,28 @@ Chain adapted(Chain chain, const Resources& resources) {
 }
 
 std::string background_of(const Chain& chain) {
-  const auto found = find_background(chain);
-  return found != chain.end() && found->enabled ? value_text((*found)["fill"]) : "";
+  const Stage* hider = room_hider(chain);
+  return hider != nullptr ? value_text((*hider)["fill"]) : "";
 }
 
 void set_background(Chain& chain, std::string_view fill, const Resources& resources) {
   Chain result = chain;  // So that a file that will not open changes nothing.
-  const Subject subject = only_of(result);
-  set_only(result, Subject::All, resources);
+  const bool in_part = only_of(result) != Subject::All;
+  Stage* background = find_background(result);
   if (!fill.empty()) {
-    if (first_stage(result, "background") == nullptr) {
-      insert_stage(result, result.begin(), "background", resources);
-      order_light_and_background(result);
-    }
-    Stage& stage = ensure_stage(result, "background", resources);
-    if (value_text(stage["fill"]) != fill) set_value(stage, "fill", fill, resources);
-  } else if (const auto found = find_background(result); found != result.end()) {
+    if (background == nullptr) background = &insert_stage(result, result.begin(), "background", resources);
+    background->enabled = true;
+    if (value_text((*background)["fill"]) != fill) set_value(*background, "fill", fill, resources);
+    if (in_part) blend_over_scene(result);
+    if (result.size() > chain.size()) order_light_and_background(result);
+  } else if (background != nullptr) {
+    if (in_part && background->name == kSceneLayer && result.back().choice("with") == kSceneLayer)
+      result.back()["with"] = std::string(kSourceLayer);
+    drop_unused_scene_name(result);
     // Other stages may take one that has a name.
-    found->enabled = false;
-    if (found->name.empty()) result.erase(found);
+    background->enabled = false;
+    if (background->name.empty()) result.erase(result.begin() + (background - result.data()));
   }
-  set_only(result, subject, resources);
   chain = std::move(result);
 }
 
@@ -109,21 +129,13 @@ void set_only(Chain& chain, Subject subject, const Resources& resources) {
     set_tubes_flat(chain, subject == Subject::Person, resources);
   if (before == Subject::All) {
     insert_stage(chain, chain.end(), "blend", resources);
-    if (Stage* background = first_stage(chain, "background")) {
-      if (background->name.empty()) background->name = kSceneLayer;
-      chain.back()["with"] = background->name;
-    }
+    blend_over_scene(chain);
   }
   if (subject != Subject::All) {
     chain.back()["mask"] = subject == Subject::Person ? "person" : "background";
   } else {
     chain.pop_back();
-    const auto takes_scene = [](const Stage& stage) {
-      return std::ranges::count(stage.values, Value(std::string(kSceneLayer))) > 0;
-    };
-    Stage* background = first_stage(chain, "background");
-    if (background != nullptr && background->name == kSceneLayer && std::ranges::none_of(chain, takes_scene))
-      background->name.clear();
+    drop_unused_scene_name(chain);
   }
   order_light_and_background(chain);
 }

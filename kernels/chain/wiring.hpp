@@ -20,8 +20,11 @@ class Wiring {
   /// What the stage is given.
   [[nodiscard]] virtual Layers picture() const = 0;
 
-  /// The source, or the result of the last stage so far with that name.
-  [[nodiscard]] virtual Layers layer(std::string_view name) const = 0;
+  /// The source, or the result of the last stage so far with that name. Where the chain has a background, so
+  /// has every layer.
+  virtual Layers layer(std::string_view name) = 0;
+  /// The source with its room, for finding the person. Nothing that is shown may be made from it.
+  [[nodiscard]] virtual PictureId bare_source() const = 0;
 
   [[nodiscard]] virtual Layout layout_of(PictureId picture) const = 0;
   [[nodiscard]] virtual const Chain& chain() const = 0;

@@ -83,10 +83,13 @@ Palette extract_palette(const Chain& chain, const PictureSeries& pictures, int c
 
 Chain sampled_chain(const Chain& chain, std::size_t place) {
   Chain earlier(chain.begin(), chain.begin() + static_cast<long>(place));
+  // A palette is never given the room, though the background may come after it.
+  if (const Stage* hider = room_hider(chain); hider != nullptr && room_hider(earlier) == nullptr)
+    earlier.push_back(*hider);
   if (const Subject subject = only_of(chain); subject != Subject::All) {
     const Filter& filter = registry().find("background");
     earlier.push_back({.filter = &filter, .values = std::vector<Value>(filter.params.size())});
-    earlier.back()["fill"] = NamedPicture{.name = subject == Subject::Person ? "transparent" : kHiddenPerson};
+    earlier.back()["fill"] = NamedPicture{.name = subject == Subject::Person ? kPersonAlone : kHiddenPerson};
   }
   return earlier;
 }

@@ -11,7 +11,7 @@ namespace {
 
 PictureId shrunk_source(Wiring& wiring) {
   if (const std::string why = why_no_person(); !why.empty()) throw UsageError(why);
-  return wiring.run_once({.filter = &person::shrink_filter()}, {wiring.layer(kSourceLayer).color});
+  return wiring.run_once({.filter = &person::shrink_filter()}, {wiring.bare_source()});
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ PictureId rough_person_mask(Wiring& wiring) {
 PictureId person_mask(Wiring& wiring) {
   return wiring.run_once(
       {.filter = &person::edge_filter()},
-      {wiring.layer(kSourceLayer).color, shrunk_source(wiring), rough_person_mask(wiring)});
+      {wiring.bare_source(), shrunk_source(wiring), rough_person_mask(wiring)});
 }
 
 }  // namespace halotone

@@ -31,27 +31,6 @@ constexpr std::array<Size, 12> kSizes{{{1, 1},
 constexpr std::array<Block, 11> kBlocks{
     {{}, {1, 1}, {3, 5}, {16, 16}, {33, 7}, {}, {32, 32}, {1024, 1}, {1, 1024}, {64, 4}, {8, 32}}};
 
-/// A stage with each parameter at one end of its range or anywhere between.
-Stage random_stage(const Filter& filter, cv::RNG& random) {
-  std::string text(filter.name);
-  for (const Param& param : filter.params) {
-    const int draw = random.uniform(0, 8);
-    double number =
-        draw == 0 ? param.low
-                  : random.uniform(param.low, param.low + (param.high - param.low) / (draw < 5 ? 8 : 1));
-    if (draw == 1) number = param.high;
-    std::string value = fmt::format("{:.{}f}", number, param.kind == Param::Kind::Integer ? 0 : 2);
-    if (!param.choices.empty())
-      value = param.choices[random.uniform(0, static_cast<int>(param.choices.size()))];
-    if (param.kind == Param::Kind::Colors)
-      value = random_palette(std::array{1, 2, 4, 5, 16, 17, 100, 256}[draw], random.uniform(0, 1000));
-    if (param.kind != Param::Kind::Real || random.uniform(0, 2) == 0)
-      text += fmt::format(":{}={}", param.key, value);
-  }
-  const Chain chain = chain_of(text);
-  return finds_person(chain) && !why_no_person().empty() ? chain_of("tone").front() : chain.front();
-}
-
 class CatalogTest : public BackendTest {
  protected:
   void expect_same_as_cpu(const Chain& chain, const Image& picture, const PlanOptions& options) {

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <array>
 
 #include "app/files/resources.hpp"
 #include "kernels/base/text.hpp"
 #include "kernels/image/notation.hpp"
+#include "kernels/person/person.hpp"
 
 namespace halotone::test {
 
@@ -57,6 +59,26 @@ Palette colors_of(ImageView picture) {
 
 std::string random_palette(int count, int seed) {
   return join(colors_of(noise({count, 1}, seed).view()), "-", color_text);
+}
+
+Stage random_stage(const Filter& filter, cv::RNG& random) {
+  std::string text(filter.name);
+  for (const Param& param : filter.params) {
+    const int draw = random.uniform(0, 8);
+    double number =
+        draw == 0 ? param.low
+                  : random.uniform(param.low, param.low + (param.high - param.low) / (draw < 5 ? 8 : 1));
+    if (draw == 1) number = param.high;
+    std::string value = fmt::format("{:.{}f}", number, param.kind == Param::Kind::Integer ? 0 : 2);
+    if (!param.choices.empty())
+      value = param.choices[random.uniform(0, static_cast<int>(param.choices.size()))];
+    if (param.kind == Param::Kind::Colors)
+      value = random_palette(std::array{1, 2, 4, 5, 16, 17, 100, 256}[draw], random.uniform(0, 1000));
+    if (param.kind != Param::Kind::Real || random.uniform(0, 2) == 0)
+      text += fmt::format(":{}={}", param.key, value);
+  }
+  const Chain chain = chain_of(text);
+  return finds_person(chain) && !why_no_person().empty() ? chain_of("tone").front() : chain.front();
 }
 
 testing::AssertionResult same(ImageView actual, ImageView expected) {

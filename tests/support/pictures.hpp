@@ -28,6 +28,9 @@ Palette colors_of(ImageView picture);
 /// `count` scattered colours, as chain text.
 std::string random_palette(int count, int seed = 1);
 
+/// A stage with each parameter at one end of its range or anywhere between.
+Stage random_stage(const Filter& filter, cv::RNG& random);
+
 /// Says where two pictures first differ.
 testing::AssertionResult same(ImageView actual, ImageView expected);
 

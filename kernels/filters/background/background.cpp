@@ -54,6 +54,10 @@ PassFunction background_on_cpu(const Stage& /*stage*/) {
 
 bool blurs_background(const Stage& stage) { return fill_of(stage).name == "blur"; }
 
+bool only_samples(const Stage& stage) {
+  return fill_of(stage).name == kHiddenPerson || fill_of(stage).name == kPersonAlone;
+}
+
 Layers wire_background(const Stage& stage, Wiring& wiring) {
   const bool hides_person = fill_of(stage).name == kHiddenPerson;
   const Stage negative{.filter = &registry().find("tone"), .values = {0.0, -1.0, 1.0, 1.0}, .id = stage.id};
@@ -68,7 +72,7 @@ Layers wire_background(const Stage& stage, Wiring& wiring) {
   }
   const PictureId shown =
       picture.alpha ? wiring.alpha_step(AlphaStep::Premultiply, mask, *picture.alpha) : mask;
-  if (hides_person || fill_of(stage).name == "transparent")
+  if (only_samples(stage) || fill_of(stage).name == "transparent")
     return {wiring.alpha_step(AlphaStep::ClearHidden, picture.color, shown), shown};
   backdrop.filter = &given_backdrop_filter(*stage.filter);
   return {wiring.run(stage, {picture.color, shown, wiring.run(backdrop, {picture.color})})};
@@ -105,7 +109,8 @@ Filter background_filter() {
           .wire = wire_background,
           .finds_person = [](const Stage&) { return true; },
           .keeps_colors = [](const Stage& stage) { return fill_of(stage).name == "transparent"; },
-          .label = "Background"};
+          .hides_room = [](const Stage& stage) { return !only_samples(stage); },
+ .label = "Background"};
 }
 
 }  // namespace halotone

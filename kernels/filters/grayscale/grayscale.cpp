@@ -24,7 +24,8 @@ Filter grayscale_filter() {
       .pixel_ops = [](const Stage& stage, Layout) -> std::optional<PixelOps> {
         return PixelOps{op::Luma{}, gain_curve(stage)};
       },
-      .removes_color = true,
+      .may_see_room = true,
+.removes_color = true,
       .lesson =
           "Coalescing. In strided, a warp's threads read 32 different rows. In coalesced they read "
           "adjacent bytes, which come in a few transfers. shared has nothing to save.",

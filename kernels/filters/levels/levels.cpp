@@ -92,7 +92,8 @@ Filter levels_filter() {
       .variants = {kVectorized},
       .pixel_ops = [](const Stage&, Layout) -> std::optional<PixelOps> { return PixelOps{op::LiveCurve()}; },
       .wire = wire_levels,
-      .label = "Auto light"};
+      .may_see_room = true,
+.label = "Auto light"};
 }
 
 }  // namespace halotone

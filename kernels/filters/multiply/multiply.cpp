@@ -80,7 +80,8 @@ Filter multiply_filter() {
           .pixel_ops = [](const Stage& stage, Layout input) -> std::optional<PixelOps> {
             return PixelOps{op::Mask{std::make_shared<Image>(make_mask(stage, input.size))}};
           },
-          .lesson =
+          .may_see_room = true,
+.lesson =
               "No reuse. Each value is read once, so the tiles in shared save no load, and add a barrier. "
               "The only gain left is wider loads.",
           .label = "Shade"};

@@ -38,7 +38,8 @@ Filter tone_filter() {
                           {"saturation", "0 is gray. Above 1, colours grow stronger.", Real, "1", 0, 4})},
       .variants = {kVectorized},
       .pixel_ops = tone_ops,
-      .label = "Light and colour"};
+      .may_see_room = true,
+.label = "Light and colour"};
 }
 
 }  // namespace halotone
