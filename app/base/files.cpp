@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "app/base/file_descriptor.hpp"
+#include "app/base/inputs.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
 
@@ -52,6 +53,7 @@ void require_readable(const Path& path) {
                             fs::is_directory(path) ? "a folder" : "not an ordinary file"));
   }
   if (fs::file_size(path) == 0) throw Error(fmt::format("'{}' is empty. Copy or save it again.", name));
+  note_input(path);
 }
 
 std::string read_small_file(const Path& path) {
@@ -76,11 +78,8 @@ std::string_view as_text(std::string_view bytes) {
   return bytes.substr(bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
 }
 
-void require_safe_output(const Path& path, const Path& input, bool overwrite) {
-  if (std::error_code missing; fs::equivalent(path, input, missing)) {
-    throw Error(
-        fmt::format("'{}' is the input, which is never overwritten. Choose another name.", path.string()));
-  }
+void require_safe_output(const Path& path, bool overwrite) {
+  require_not_input(path);
   if (access(fs::absolute(path).parent_path().c_str(), W_OK) != 0) {
     if (errno != ENOENT) cannot_write(path, errno);
     throw Error(fmt::format("cannot write '{}': its folder does not exist. Make it first.", path.string()));
@@ -100,17 +99,27 @@ Path partial_path(const Path& path) {
 }
 
 void publish(const Path& finished, const Path& path, bool overwrite) {
-  const bool taken = fs::exists(status_for_writing(path));
-  if (taken && !overwrite) {
+  require_not_input(path);
+  if (fs::exists(status_for_writing(path)) && !overwrite) {
     throw Error(fmt::format("'{}' appeared meanwhile, and was kept. Choose another name, or add --overwrite.",
                             path.string()));
   }
+  replace_own_file(finished, path);
+}
+
+void replace_own_file(const Path& finished, const Path& path) {
   // Without this, a power cut could leave the new name on an empty file, with the old contents gone.
-  if (taken && fsync(FileDescriptor::for_reading(finished).get()) != 0) cannot_write(path, errno);
+  if (fs::exists(status_for_writing(path)) && fsync(FileDescriptor::for_reading(finished).get()) != 0)
+    cannot_write(path, errno);
   if (std::rename(finished.c_str(), path.c_str()) != 0) cannot_write(path, errno);
 }
 
 void write_atomically(const Path& path, std::string_view bytes) {
+  require_not_input(path);
+  save_document(path, bytes);
+}
+
+void save_document(const Path& path, std::string_view bytes) {
   // A link or a device such as /dev/stdout is written through, since renaming would replace it.
   const fs::file_status status = status_for_writing(path);
   const bool direct = fs::exists(status) && !fs::is_regular_file(status);
@@ -123,7 +132,7 @@ void write_atomically(const Path& path, std::string_view bytes) {
     if (!direct) std::remove(first.c_str());
     cannot_write(path, error);
   }
-  if (!direct) publish(first, path, true);
+  if (!direct) replace_own_file(first, path);
 }
 
 }  // namespace halotone

@@ -165,6 +165,7 @@ void add_bench(CLI::App& app, BenchArguments& bench) {
       ->capture_default_str();
   app.add_option("--json", bench.json, "Also write the results as JSON")->type_name("FILE");
   app.add_option("--csv", bench.csv, "Also write the results as CSV")->type_name("FILE");
+  app.add_flag("--overwrite", bench.overwrite, "Let those two replace a file that is no report");
 }
 
 void add_kernel(CLI::App& app, KernelArguments& kernel) {

@@ -54,6 +54,7 @@ struct BenchArguments {
   std::string size = "3840x2160";
   std::string block = "auto";
   std::string json, csv;
+  bool overwrite = false;
 };
 
 struct KernelArguments {

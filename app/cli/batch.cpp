@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "app/media/numbered_name.hpp"
@@ -13,12 +14,6 @@
 
 namespace halotone {
 namespace {
-
-Path real_path(const Path& path) {
-  std::error_code failure;
-  const Path real = std::filesystem::weakly_canonical(std::filesystem::absolute(path, failure), failure);
-  return failure ? path : real;
-}
 
 std::string ending_for(const std::string& format) {
   std::string ending = format.starts_with('.') ? format : "." + format;
@@ -66,12 +61,13 @@ Batch::Batch(const Job& shared, const std::vector<std::string>& sources, const P
   std::vector<std::tuple<std::size_t, std::string, std::string>> clashes;
   for (const std::string& source : sources) {
     if (!seen.insert(Path(source).lexically_normal()).second) continue;
-    for (const Path& file : files_named(source, is_sequence(source))) inputs_.insert(real_path(file));
+    note_source(source);
     const std::string ending = format ? ending_for(*format) : own_ending(source);
     const std::string stem = stem_for(source, ending);
     if (!taken.insert(lower_case(stem + ending)).second) clashes.emplace_back(jobs_.size(), stem, ending);
     Job& job = jobs_.emplace_back(shared);
     job.source = source;
+    job.output.one_of_many = true;
     job.output.path = folder / (stem + ending);
     if (is_one_picture(source)) job.start = job.end = std::nullopt;
   }
@@ -81,16 +77,6 @@ Batch::Batch(const Job& shared, const std::vector<std::string>& sources, const P
     for (int number = 2; name.empty() || !taken.insert(lower_case(name)).second; ++number)
       name = fmt::format("{}-{}{}", stem, number, ending);
     jobs_[place].output.path = folder / name;
-  }
-}
-
-void Batch::require_possible(const Job& job) const {
-  if (is_endless(job.source) && job.frames == 0) throw Error("it never ends. Add --frames.");
-  for (const Path& file : files_named(job.output.path, output_format(job.output.path).sequence)) {
-    if (inputs_.contains(real_path(file))) {
-      throw Error(fmt::format(
-          "'{}' is an input, which is never overwritten. Choose another folder or --format.", file.string()));
-    }
   }
 }
 

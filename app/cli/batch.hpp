@@ -1,6 +1,5 @@
 #pragma once
 
-#include <set>
 #include <vector>
 
 #include "app/session/job.hpp"
@@ -17,12 +16,8 @@ class Batch {
   /// In the order given, and with no source twice. No two have the same output.
   [[nodiscard]] const std::vector<Job>& jobs() const { return jobs_; }
 
-  /// Throws if that job would never end, or would replace any of the batch's sources.
-  void require_possible(const Job& job) const;
-
  private:
   std::vector<Job> jobs_;
-  std::set<Path> inputs_;  // With links followed.
 };
 
 }  // namespace halotone

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/base/inputs.hpp"
 #include "app/base/log.hpp"
 #include "app/bench/study.hpp"
 #include "app/bench/suite.hpp"
@@ -141,8 +142,10 @@ void bench_suite(const BenchArguments& arguments, const std::string& name, Basel
 
 void run_command(const BenchArguments& arguments, Baseline* baseline) {
   const std::string name = arguments.picture.value_or(std::string(kDemoSource));
-  for (const std::string& report : {arguments.json, arguments.csv})
-    require_report_path(report, {.source = name});
+  note_source(name);
+  note_input(arguments.kernel.value_or(""));
+  require_report_path(arguments.json, {.overwrite = arguments.overwrite});
+  require_report_path(arguments.csv, {.path = arguments.json, .overwrite = arguments.overwrite});
   if (arguments.compare) {
     bench_stage(arguments, Study::Kind::Variants, *arguments.compare, name);
   } else if (arguments.sweep) {

@@ -31,8 +31,9 @@ GpuSearch choose_gpu(const std::string& backend, int index = 0);
 /// The display for that --backend and --route, in the current window.
 Display open_display(const std::string& backend, const std::string& route);
 
-/// Throws unless a report can be written there without harming the job's files. An empty path is fine.
-void require_report_path(const Path& path, const Job& job);
+/// Throws unless a report can be written there without harming an input, the output or another file that
+/// should stay. An empty path is fine.
+void require_report_path(const Path& path, const OutputOptions& output);
 
 /// Makes Ctrl-C, SIGTERM and a hang-up ask for a stop rather than kill. Under nohup, a hang-up does nothing.
 void catch_stop_signals();

@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/base/inputs.hpp"
 #include "app/base/log.hpp"
 #include "app/cli/commands.hpp"
 #include "app/files/built_in_palettes.hpp"
 #include "app/files/looks.hpp"
 #include "app/files/resources.hpp"
 #include "app/media/numbered_name.hpp"
-#include "app/media/write/output_file.hpp"
+#include "app/media/write/formats.hpp"
+#include "app/session/open_source.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
 #include "kernels/chain/chain_text.hpp"
@@ -120,6 +122,7 @@ Job make_job(const JobArguments& arguments, bool fuse) {
           .virtual_camera = arguments.virtual_camera};
   job.allow_kernels = arguments.allow_kernels;
   for (const Stage& stage : job.chain) {
+    note_input(stage.kernel.path);
     if (arguments.chain && !stage.kernel.path.empty()) job.typed_kernels.push_back(stage.kernel.path);
   }
   job.output.stop_requested = stop_requested;
@@ -128,7 +131,8 @@ Job make_job(const JobArguments& arguments, bool fuse) {
     throw UsageError(
         fmt::format("--matte cannot be '{}'. It takes a colour such as FFFFFF.", excerpt(*arguments.matte)));
   }
-  require_report_path(arguments.stats, job);
+  note_source(job.source);
+  require_report_path(arguments.stats, job.output);
   if (!job.output.path.empty()) std::ranges::for_each(idle_option_notes(job), log::note);
   return job;
 }
@@ -138,26 +142,6 @@ std::vector<std::string> idle_option_notes(const Job& job) {
   if (!job.virtual_camera.empty()) options.matte.reset();
   if (is_sequence(job.source)) options.fps = 0;
   return drop_idle_options(options);
-}
-
-void require_report_path(const Path& path, const Job& job) {
-  namespace fs = std::filesystem;
-  if (path == "/dev/stdout" && job.output.path == kStandardOutput)
-    throw UsageError("the video goes to standard output, so no report can go there. Name a file.");
-  if (path.empty() || path == "/dev/stdout") return;
-  std::error_code failure;  // Whatever is wrong with either name is reported when that file is checked.
-  const fs::file_status status = fs::status(path, failure);
-  if (fs::is_character_file(status) || fs::is_fifo(status)) return;
-  const Path real = fs::weakly_canonical(fs::absolute(path), failure);
-  if (!failure && real == fs::weakly_canonical(fs::absolute(job.output.path, failure), failure)) {
-    throw UsageError(
-        fmt::format("'{}' is the output, so no report can go there. Choose another name.", path.string()));
-  }
-  // A report from an earlier run is replaced, as a script that runs twice expects. Any other file stays.
-  const std::string extension = extension_of(path);
-  require_safe_beside(path, job.source,
-                      job.output.overwrite || extension == ".json" || extension == ".csv" ||
-                          (fs::is_regular_file(status) && fs::is_empty(path, failure)));
 }
 
 }  // namespace halotone

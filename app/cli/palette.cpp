@@ -19,8 +19,8 @@ Palette take_colors(const std::string& name, int count, const std::optional<Gpu>
 void run_command(const PaletteArguments& arguments) {
   const FileResources resources;
   Stage quantize = make_stage(registry().find("quantize"), resources);
-  if (!arguments.output.empty())
-    require_safe_output(arguments.output, arguments.palette, arguments.overwrite);
+  note_source(arguments.palette);
+  if (!arguments.output.empty()) require_safe_output(arguments.output, arguments.overwrite);
   Palette colors;
   if (arguments.colors) {
     set_value(quantize, "colors", *arguments.colors, resources);
@@ -34,7 +34,7 @@ void run_command(const PaletteArguments& arguments) {
   if (arguments.output.empty()) {
     fmt::print("{}", hex_lines(colors));
   } else {
-    write_palette(arguments.output, colors);
+    write_atomically(arguments.output, palette_file_bytes(arguments.output, colors));
   }
 }
 

@@ -11,6 +11,7 @@
 #include "app/cli/batch.hpp"
 #include "app/cli/commands.hpp"
 #include "app/session/kernel_loader.hpp"
+#include "app/session/open_source.hpp"
 #include "kernels/base/clock.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
@@ -87,10 +88,10 @@ void render_one(const RenderArguments& arguments) {
 }
 
 /// Whatever goes wrong costs only this file.
-void render_item(const Batch& batch, const Job& job, const std::string& label, BatchStats& stats) {
+void render_item(const Job& job, const std::string& label, BatchStats& stats) {
   std::string error;
   try {
-    batch.require_possible(job);
+    if (is_endless(job.source) && job.frames == 0) throw Error("it never ends. Add --frames.");
     stats.add(job.source, job.output.path.string(), render_and_report(job, stats.whole.gpu, label));
     return;
   } catch (const std::bad_alloc&) {
@@ -117,7 +118,7 @@ void render_many(const RenderArguments& arguments) {
   if (failure) cannot_write(folder, failure.value());
   std::set<std::string> notes;
   for (const Job& job : batch.jobs()) {
-    require_report_path(report, job);
+    require_report_path(report, job.output);
     for (const std::string& note : idle_option_notes(job)) notes.insert(note);
   }
   std::ranges::for_each(notes, log::note);
@@ -125,7 +126,7 @@ void render_many(const RenderArguments& arguments) {
   catch_stop_signals();
   const std::size_t count = batch.jobs().size();
   for (std::size_t place = 0; place < count && !stop_requested(); ++place)
-    render_item(batch, batch.jobs()[place], fmt::format("{}/{}: ", place + 1, count), stats);
+    render_item(batch.jobs()[place], fmt::format("{}/{}: ", place + 1, count), stats);
   if (!report.empty()) write_atomically(report, stats_json(stats));
 
   std::vector<std::string> failed;

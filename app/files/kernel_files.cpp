@@ -37,7 +37,7 @@ void write_starter(const std::string& name, const Path& file, bool overwrite) {
   const std::string text = starter_text(name, file);
   if (!is_kernel_file(file.string()))
     throw UsageError(fmt::format("a kernel file's name ends in .cu, and '{}' does not.", file.string()));
-  require_safe_output(file, {}, overwrite);
+  require_safe_output(file, overwrite);
   write_atomically(file, text);
 }
 

@@ -96,7 +96,7 @@ void save_look(const Path& path, Chain chain) {
   std::error_code failure;
   fs::create_directories(folder, failure);
   if (failure) cannot_write(folder, failure.value());
-  write_atomically(path, chain_text(without_tuning(chain), "\n") + "\n");
+  save_document(path, chain_text(without_tuning(chain), "\n") + "\n");
 }
 
 }  // namespace halotone

@@ -152,22 +152,19 @@ bool is_named_like_a_palette(const Path& path) {
 
 std::string hex_lines(const Palette& palette) { return join(palette, "\n", color_text) + "\n"; }
 
-void write_palette(const Path& path, const Palette& palette) {
+std::string palette_file_bytes(const Path& path, const Palette& palette) {
   const std::string extension = extension_of(path);
-  if (extension == ".gpl") {
-    write_atomically(path, gimp_text(palette, path.stem().string()));
-  } else if (extension == ".hex") {
-    write_atomically(path, hex_lines(palette));
-  } else if (extension == ".png") {
-    const Image strip({{static_cast<int>(palette.size()), 1}, Format::Bgr});
-    for (int x = 0; x < strip.view().width; ++x) strip.view().set(x, 0, palette[x]);
-    std::vector<std::uint8_t> bytes;
-    cv::imencode(extension, as_mat(strip.view()), bytes);
-    write_atomically(path, std::string(bytes.begin(), bytes.end()));
-  } else {
+  if (extension == ".gpl") return gimp_text(palette, path.stem().string());
+  if (extension == ".hex") return hex_lines(palette);
+  if (extension != ".png") {
     throw UsageError(fmt::format(
         "cannot tell a palette format from '{}'. End the name in .gpl, .hex or .png.", path.string()));
   }
+  const Image strip({{static_cast<int>(palette.size()), 1}, Format::Bgr});
+  for (int x = 0; x < strip.view().width; ++x) strip.view().set(x, 0, palette[x]);
+  std::vector<std::uint8_t> bytes;
+  cv::imencode(extension, as_mat(strip.view()), bytes);
+  return {bytes.begin(), bytes.end()};
 }
 
 }  // namespace halotone

@@ -19,8 +19,8 @@ std::optional<Palette> read_reduced_palette(const Path& path, int count);
 
 bool is_named_like_a_palette(const Path& path);
 
-/// Writes .gpl, .hex or .png, by the extension.
-void write_palette(const Path& path, const Palette& palette);
+/// As .gpl, .hex or .png, by the path's extension.
+std::string palette_file_bytes(const Path& path, const Palette& palette);
 
 /// Upper-case RRGGBB, one a line.
 std::string hex_lines(const Palette& palette);

@@ -45,9 +45,9 @@ RecentPalettes RecentPalettes::load() {
 void RecentPalettes::save() const {
   if (palettes_.empty()) return;
   std::filesystem::create_directories(config_folder());
-  write_atomically(recent_palettes_path(), join(palettes_, "", [](const NamedPalette& palette) {
-                     return join(palette.colors, "-", color_text) + "\t" + palette.name + "\n";
-                   }));
+  save_document(recent_palettes_path(), join(palettes_, "", [](const NamedPalette& palette) {
+                  return join(palette.colors, "-", color_text) + "\t" + palette.name + "\n";
+                }));
 }
 
 void RecentPalettes::remove(const NamedPalette& palette) {

@@ -211,7 +211,7 @@ Settings load_settings() {
 
 void save_settings(const Settings& settings) {
   std::filesystem::create_directories(config_folder());
-  write_atomically(settings_path(), settings_text(settings));
+  save_document(settings_path(), settings_text(settings));
 }
 
 }  // namespace halotone

@@ -50,11 +50,4 @@ std::map<int, Path> numbered_files(const Path& path) {
   return files;
 }
 
-std::vector<Path> files_named(const Path& name, bool numbered) {
-  std::vector<Path> files{name};
-  if (!numbered) return files;
-  for (const auto& [number, file] : numbered_files(name)) files.push_back(file);
-  return files;
-}
-
 }  // namespace halotone

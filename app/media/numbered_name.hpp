@@ -28,7 +28,4 @@ bool is_sequence(const Path& path);
 /// The files that a numbered name stands for, by their numbers. None if it is no such name.
 std::map<int, Path> numbered_files(const Path& path);
 
-/// The name itself, and the files that it stands for if it is numbered.
-std::vector<Path> files_named(const Path& name, bool numbered);
-
 }  // namespace halotone

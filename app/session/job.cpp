@@ -5,10 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "app/media/numbered_name.hpp"
 #include "app/media/palette_follower.hpp"
-#include "app/media/write/formats.hpp"
-#include "app/media/write/output_file.hpp"
 #include "kernels/base/text.hpp"
 #include "kernels/chain/chain_text.hpp"
 #include "kernels/image/notation.hpp"
@@ -46,19 +43,6 @@ void retake_unlocked_palettes(Chain& chain) {
 Chain with_locked_palettes_held(Chain chain) {
   retake_unlocked_palettes(chain);
   return with_held_palettes(std::move(chain));
-}
-
-void require_backgrounds_kept(const Chain& chain, const Path& output) {
-  if (output.empty() || output == kStandardOutput) return;
-  for (const Stage& stage : chain) {
-    if (stage.filter->finds_person == nullptr) continue;
-    for (const Value& value : stage.values) {
-      const auto* picture = std::get_if<NamedPicture>(&value);
-      if (picture == nullptr || (!picture->image && !picture->clip)) continue;
-      for (const Path& file : files_named(output, output_format(output).sequence))
-        require_safe_beside(file, picture->name, true);
-    }
-  }
 }
 
 /// Only the stages that can ask for the person add alpha or cover it, and planning just those tells which.

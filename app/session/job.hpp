@@ -43,9 +43,6 @@ Chain with_locked_palettes_held(Chain chain);
 /// Takes their colours away, for a change that leaves them another picture to fit.
 void retake_unlocked_palettes(Chain& chain);
 
-/// Throws if the output would replace a file that the chain shows behind the person.
-void require_backgrounds_kept(const Chain& chain, const Path& output);
-
 /// Whether the result may have transparent pixels.
 bool gives_alpha(Chain chain, bool source_has_alpha);
 

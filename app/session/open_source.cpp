@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <ranges>
+
+#include "app/base/inputs.hpp"
 #include "app/devices/camera.hpp"
 #include "app/devices/cameras.hpp"
 #include "app/files/palette_file.hpp"
@@ -47,6 +51,11 @@ void require_source(const std::string& name) {
   } else if (name != kDemoSource && name != kStandardInput && !is_sequence(name)) {
     require_readable(name);
   }
+}
+
+void note_source(const std::string& name) {
+  note_input(name == kStandardInput ? "/dev/stdin" : name);
+  if (is_sequence(name)) std::ranges::for_each(std::views::values(numbered_files(name)), note_input);
 }
 
 bool is_endless(const std::string& name) { return name == kDemoSource || !camera_device(name).empty(); }

@@ -15,6 +15,9 @@ std::unique_ptr<Source> open_source(const std::string& name, const SourceOptions
 /// Throws if the camera or the file is not there to be read. That takes no GPU and no time.
 void require_source(const std::string& name);
 
+/// Makes its files inputs before it is opened, so that an output which would replace one is refused at once.
+void note_source(const std::string& name);
+
 /// Whether a name is a camera's or the demo's, without opening it.
 bool is_endless(const std::string& name);
 

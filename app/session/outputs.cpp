@@ -35,7 +35,7 @@ void Outputs::start_file(OutputOptions options, const SourceInfo& source) {
   if (!options.plays) options.plays = source.plays;
   outputs_.push_back(
       {kind, options.path,
-       std::make_unique<Recorder>(open_file_sink(options, source.name, open_microphone), options, memory_)});
+       std::make_unique<Recorder>(open_file_sink(options, open_microphone), options, memory_)});
   last_sent_ = 0;
 }
 

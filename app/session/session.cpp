@@ -47,7 +47,6 @@ Session::Session(Job job, std::unique_ptr<Source> source, std::unique_ptr<Backen
 }
 
 void Session::open_output(OutputOptions options, SourceInfo source) {
-  require_backgrounds_kept(job_.chain, options.path);
   source.has_alpha = gives_alpha(job_.chain, source.has_alpha);
   options.palette_changes = follower_.has_value();
   outputs_.start_file(std::move(options), source);

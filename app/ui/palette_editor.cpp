@@ -105,7 +105,9 @@ void draw_palette_picker(Editor& editor, FileDialog& dialog, const NamedPalette*
   }
   if (!palette.colors.empty() && choice("Save as…", false, "Write these colours as .gpl, .hex or .png.")) {
     dialog.ask_to_save("Save the palette", "palette.gpl", [colors = palette.colors](const Path& path) {
-      write_palette(path, colors);
+      // A palette that was opened may be saved again, but a picture may be the source.
+      (extension_of(path) == ".png" ? write_atomically : save_document)(path,
+                                                                        palette_file_bytes(path, colors));
       log::note(fmt::format("saved '{}'.", path.string()));
     });
   }

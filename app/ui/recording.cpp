@@ -6,7 +6,6 @@
 #include "app/media/numbered_name.hpp"
 #include "app/media/standard_input.hpp"
 #include "app/media/write/formats.hpp"
-#include "app/media/write/output_file.hpp"
 #include "app/ui/attempt.hpp"
 #include "kernels/base/error.hpp"
 
@@ -57,7 +56,7 @@ Job checked_export_job(const Session& session, const OutputSettings& output, con
   Job job = export_job(session, output, path);
   // The dialog cannot ask about a sequence's files, so those are never replaced.
   if (!output_format(path).sequence) job.output.overwrite = std::filesystem::exists(path);
-  require_safe_beside(path, job.source, true);
+  require_safe_output(path, true);
   return job;
 }
 

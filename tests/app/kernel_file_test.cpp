@@ -158,7 +158,7 @@ class KernelWatcherTest : public SandboxTest {
   /// Waits until that version has been judged.
   void save(const std::string& text) {
     const int versions = file().versions;
-    write_atomically("mine.cu", text);
+    save_document("mine.cu", text);
     EXPECT_TRUE(eventually([&] {
       watcher_->poll();
       return file().versions > versions;

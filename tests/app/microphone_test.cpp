@@ -87,7 +87,7 @@ TEST_F(MicrophoneTest, ASilentServerIsReportedAndHoldsNothingUp) {
 TEST_F(MicrophoneTest, StaysWithinFiftyMillisecondsOfThePicture) {
   const OutputOptions options{.path = "take.mp4", .microphone = true, .live = true, .source_rate = 100};
   // The picture has a frame at the moment of each beep, and goes on between them.
-  Recorder recorder(open_file_sink(options, {}, open_microphone), options, Memory::Pageable);
+  Recorder recorder(open_file_sink(options, open_microphone), options, Memory::Pageable);
   const Beeper beeper;
   const double begun = now();
   std::vector<double> flashes;

@@ -183,7 +183,7 @@ TEST_F(PaletteTest, ReadsAGridImageWhateverItsName) {
 TEST_F(PaletteTest, WhatIsWrittenReadsBack) {
   for (const NamedPalette& palette : built_in_palettes()) {
     for (const char* name : {"a.gpl", "a.hex", "a.PNG"}) {
-      write_palette(name, palette.colors);
+      write_file(name, palette_file_bytes(name, palette.colors));
       EXPECT_EQ(read_palette(name), palette.colors) << palette.name << name;
     }
   }

@@ -24,7 +24,7 @@ struct GivenFrame {
 
 /// Returns how many frames were written.
 int write_frames(const OutputOptions& options, const std::vector<GivenFrame>& frames) {
-  Recorder recorder(open_file_sink(options, {}), options, Memory::Pageable);
+  Recorder recorder(open_file_sink(options), options, Memory::Pageable);
   double time = 0;
   for (const GivenFrame& given : frames) {
     FramePtr frame = recorder.admit(time, given.duration);
@@ -209,7 +209,7 @@ TEST_F(SinkTest, ATakeThatIsNeverFinishedStillPlays) {
   const std::vector<GivenFrame> frames = moving_square({});
   for (const char* file : {"a.apng", "a.webp", "a.mov"}) {
     const OutputOptions options{.path = file, .lossless = true, .live = true, .has_alpha = true};
-    std::unique_ptr<Sink> sink = open_file_sink(options, {});
+    std::unique_ptr<Sink> sink = open_file_sink(options);
     for (int i = 0; i < 5; ++i)
       sink->write({.image = to_image(frames[i].bgra), .time = 0.3 * i, .duration = 0.3});
     sink.reset();

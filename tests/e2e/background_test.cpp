@@ -57,7 +57,7 @@ TEST_F(BackgroundOutputTest, NoOutputReplacesTheBackground) {
   const std::string before = read_file("sea.mkv") + read_file("sea-1.png");
   for (const std::string names : {"sea.mkv -o ./sea.mkv", "sea-1.png -o sea-1.png", "sea-1.png -o sea-%d.png",
                                   "sea-%d.png -o sea-1.png"})
-    EXPECT_TRUE(refused(halotone("render face.png --overwrite --background " + names), 1, "is the input"))
+    EXPECT_TRUE(refused(halotone("render face.png --overwrite --background " + names), 1, "is an input"))
         << names;
   EXPECT_EQ(read_file("sea.mkv") + read_file("sea-1.png"), before);
   EXPECT_TRUE(succeeded(halotone("render face.png --background sea-%d.png -o new-%d.png")));

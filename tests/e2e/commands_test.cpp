@@ -50,10 +50,10 @@ TEST_F(CommandTest, BadInputGetsOneMessageAndHarmsNothing) {
       {"demo --palette gone.gpl", 1, "No such file"},
       {"render demo -o kept.mp4", 1, "--overwrite"},
       {"render demo -o no/a.mp4", 1, "folder does not exist"},
-      {"render in.png -o ./in.png --overwrite", 1, "is the input"},
-      {"render in.png -o a.png --stats in.png", 1, "is the input"},
+      {"render in.png -o ./in.png --overwrite", 1, "is an input"},
+      {"render in.png -o a.png --stats in.png", 1, "is an input"},
       {"render in.png -o a.png --stats kept.mp4", 1, "exists"},
-      {"palette in.png -o in.png --overwrite", 1, "is the input"}};
+      {"palette in.png -o in.png --overwrite", 1, "is an input"}};
   for (const auto& [arguments, status, cause] : mistakes)
     EXPECT_TRUE(refused(halotone(words(arguments), {"DISPLAY="}), status, cause)) << arguments;
   EXPECT_TRUE(refused(halotone(words("render demo -o a.mp4 --backend cuda"), {"CUDA_VISIBLE_DEVICES="}), 1,

@@ -113,7 +113,7 @@ TEST_F(FilesTest, AnimatedWebpAndNumberedPicturesAreClips) {
     EXPECT_EQ(decode("a.mp4").numbers(), counting(6)) << option;
     EXPECT_DOUBLE_EQ(duration_of("a.mp4"), seconds);
   }
-  EXPECT_TRUE(refused(render_files("f-%03d.png --overwrite -o f-%d.png"), 1, "is the input"));
+  EXPECT_TRUE(refused(render_files("f-%03d.png --overwrite -o f-%d.png"), 1, "is an input"));
   EXPECT_TRUE(refused(render_files("g-%03d.png -o b.mp4"), 1, "g-001.png"));
   write_half_hidden("f-2001.png");
   EXPECT_TRUE(open_source("f-%03d.png")->info().has_alpha);

@@ -96,7 +96,7 @@ TEST_F(SafetyTest, ATakeThatIsDeletedOrMovedIsWrittenAgain) {
 
 TEST_F(SafetyTest, ATakeNeverHarmsAFileThatTookItsName) {
   {
-    OutputFile take({.path = "a.mkv", .live = true}, {});
+    OutputFile take({.path = "a.mkv", .live = true});
     write_file(take.begin(), "take");
     fs::remove("a.mkv");
     write_file("a.mkv", "newcomer");
@@ -107,7 +107,7 @@ TEST_F(SafetyTest, ATakeNeverHarmsAFileThatTookItsName) {
   EXPECT_EQ(read_file(files_in()[1]), "take");
 
   fs::create_directory("d");
-  OutputFile take({.path = "d/a.mkv", .live = true}, {});
+  OutputFile take({.path = "d/a.mkv", .live = true});
   write_file(take.begin(), "take");
   fs::remove_all("d");
   write_file("d", "no folder");

@@ -102,7 +102,7 @@ TEST_F(ViewerTest, OpensAClipAndExportsPartOfIt) {
   EXPECT_EQ(value("dialog/name"), "base-halotone.mp4");
   type("base.mkv");
   press("Return Return");
-  EXPECT_TRUE(shows("dialog/problem", "is the input"));
+  EXPECT_TRUE(shows("dialog/problem", "is an input"));
   std::filesystem::create_directory("done");
   type("done");
   press("Return");

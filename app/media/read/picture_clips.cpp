@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "app/base/inputs.hpp"
 #include "app/media/buffer_pool.hpp"
 #include "app/media/libav.hpp"
 #include "app/media/numbered_name.hpp"
@@ -74,6 +75,7 @@ class NumberedPictures final : public PictureList {
     }
     std::vector<double> times{0};
     for (const auto& [number, file] : found) {
+      note_input(file);
       files_.push_back(file);
       times.push_back(static_cast<double>(files_.size()) / rate);
     }

@@ -44,13 +44,13 @@ Rect changed_part(ImageView before, ImageView after) {
 
 class AnimationSink final : public Sink {
  public:
-  AnimationSink(OutputOptions options, const Path& input)
+  explicit AnimationSink(OutputOptions options)
       : options_(std::move(options)),
         is_webp_(output_kind(options_.path) == OutputKind::WebP),
         rate_(is_webp_ ? kMilliseconds : ticks_a_second(options_, kMilliseconds)),
         stamps_(rate_, kLeastDelay, Timestamps::Crowded::Drop),
         encoder_(options_),
-        file_(options_, input) {
+        file_(options_) {
     const int plays = std::min(options_.plays.value_or(0), OutputOptions::kMostPlays);
     layout_ = is_webp_ ? make_webp_layout(plays, keeps_alpha(options_)) : make_apng_layout(plays, rate_);
   }
@@ -140,8 +140,8 @@ class AnimationSink final : public Sink {
 
 }  // namespace
 
-std::unique_ptr<Sink> open_animation_sink(const OutputOptions& options, const Path& input) {
-  return std::make_unique<AnimationSink>(options, input);
+std::unique_ptr<Sink> open_animation_sink(const OutputOptions& options) {
+  return std::make_unique<AnimationSink>(options);
 }
 
 }  // namespace halotone

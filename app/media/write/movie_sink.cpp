@@ -47,8 +47,8 @@ Container container_for(const OutputOptions& options) {
 /// MP4, QuickTime, Matroska, WebM or GIF.
 class MovieSink final : public Sink {
  public:
-  MovieSink(OutputOptions options, const Path& input, OpenAudioTrack microphone)
-      : options_(std::move(options)), format_(encoder_format(options_)), file_(options_, input) {
+  MovieSink(OutputOptions options, OpenAudioTrack microphone)
+      : options_(std::move(options)), format_(encoder_format(options_)), file_(options_) {
     if (!output_format(options_.path).sound) return;
     if (options_.sound) {
       tracks_ = open_clip_tracks(options_);
@@ -136,7 +136,7 @@ class MovieSink final : public Sink {
     const Path copy = partial_path(file_.path());
     try {
       defragment(muxer_->context().oformat->name, file_.path(), copy, end_);
-      publish(copy, file_.path(), true);
+      replace_own_file(copy, file_.path());
     } catch (const Error& error) {
       std::remove(copy.c_str());
       log::warning(fmt::format("the recording is whole, but stays fragmented: {}", error.what()));
@@ -161,9 +161,8 @@ class MovieSink final : public Sink {
 
 }  // namespace
 
-std::unique_ptr<Sink> open_movie_sink(const OutputOptions& options, const Path& input,
-                                      OpenAudioTrack microphone) {
-  return std::make_unique<MovieSink>(options, input, microphone);
+std::unique_ptr<Sink> open_movie_sink(const OutputOptions& options, OpenAudioTrack microphone) {
+  return std::make_unique<MovieSink>(options, microphone);
 }
 
 }  // namespace halotone

@@ -7,20 +7,13 @@
 #include <utility>
 
 #include "app/base/log.hpp"
-#include "app/media/numbered_name.hpp"
 #include "kernels/base/error.hpp"
 
 namespace halotone {
 
-void require_safe_beside(const Path& path, const Path& input, bool overwrite) {
-  const std::string name = path.filename().string();
-  const bool in_sequence = is_sequence(input) && numbered_name(input)->number_in(name);
-  require_safe_output(path, in_sequence ? input.parent_path() / name : input, overwrite);
-}
-
-OutputFile::OutputFile(const OutputOptions& options, const Path& input)
+OutputFile::OutputFile(const OutputOptions& options)
     : name_(options.path), overwrite_(options.overwrite), live_(options.live) {
-  require_safe_beside(name_, input, overwrite_);
+  require_safe_output(name_, overwrite_);
 }
 
 OutputFile::~OutputFile() {

@@ -7,14 +7,11 @@
 
 namespace halotone {
 
-/// Like `require_safe_output`, where the input may also be a numbered name that stands for many files.
-void require_safe_beside(const Path& path, const Path& input, bool overwrite);
-
 /// The file that an output is written to, on its way to having the output's name. Close it before this goes.
 class OutputFile {
  public:
   /// Throws at once if the output would harm a file that should stay.
-  OutputFile(const OutputOptions& options, const Path& input);
+  explicit OutputFile(const OutputOptions& options);
 
   /// An unfinished file is removed, unless it is a take with something in it.
   ~OutputFile();

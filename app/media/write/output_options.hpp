@@ -37,6 +37,9 @@ struct OutputOptions {
   bool constant_rate = false;    ///< The frames keep to `source_rate` exactly.
   bool has_alpha = false;        ///< The picture may have transparent pixels.
   bool palette_changes = false;  ///< It may, though this is no take.
+  /// Listing a folder for each output of a batch would take quadratic time, so each name is checked in its
+  /// turn.
+  bool one_of_many = false;
   std::optional<double> origin;  ///< The frame time that becomes zero. By default the first frame's.
   std::optional<double> end;     ///< The frame time at which a clip is cut off.
   std::optional<ClipSound> sound;

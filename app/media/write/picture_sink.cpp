@@ -3,7 +3,6 @@
 #include "app/base/log.hpp"
 #include "app/media/numbered_name.hpp"
 #include "app/media/write/letterbox.hpp"
-#include "app/media/write/output_file.hpp"
 #include "app/media/write/picture_encoder.hpp"
 #include "app/media/write/sink_kinds.hpp"
 
@@ -15,14 +14,15 @@ namespace fs = std::filesystem;
 /// One picture, or a sequence numbered from 1.
 class PictureSink final : public Sink {
  public:
-  PictureSink(OutputOptions options, const Path& input)
+  explicit PictureSink(OutputOptions options)
       : options_(std::move(options)),
         pattern_(numbered_name(options_.path)),
         folder_(options_.path.parent_path()),
         encoder_(options_) {
-    require_safe_beside(folder_ / name_of(1), input, options_.overwrite);
+    require_safe_output(folder_ / name_of(1), options_.overwrite);
+    if (options_.one_of_many) return;
     for (const auto& [number, file] : numbered_files(options_.path)) {
-      if (number > 0) require_safe_beside(file, input, options_.overwrite);
+      if (number > 0) require_safe_output(file, options_.overwrite);
     }
   }
 
@@ -49,6 +49,7 @@ class PictureSink final : public Sink {
     } else if (!pattern_) {
       return;
     }
+    if (!options_.live) require_safe_output(folder_ / name_of(count_ + 1), options_.overwrite);
     const std::string file = encoder_.encode(letterbox_.fit(frame, size_), frame.palette);
     write_atomically((staging_.empty() ? folder_ : staging_) / name_of(++count_), file);
     bytes_ += std::ssize(file);
@@ -94,8 +95,8 @@ class PictureSink final : public Sink {
 
 }  // namespace
 
-std::unique_ptr<Sink> open_picture_sink(const OutputOptions& options, const Path& input) {
-  return std::make_unique<PictureSink>(options, input);
+std::unique_ptr<Sink> open_picture_sink(const OutputOptions& options) {
+  return std::make_unique<PictureSink>(options);
 }
 
 }  // namespace halotone

@@ -10,20 +10,18 @@ namespace halotone {
 namespace {
 
 std::unique_ptr<Sink> open_sink_for(const OutputFormat& format, const OutputOptions& options,
-                                    const Path& input, OpenAudioTrack microphone) {
-  if (format.single || format.sequence) return open_picture_sink(options, input);
-  if (format.kind == OutputKind::Apng || format.kind == OutputKind::WebP)
-    return open_animation_sink(options, input);
+                                    OpenAudioTrack microphone) {
+  if (format.single || format.sequence) return open_picture_sink(options);
+  if (format.kind == OutputKind::Apng || format.kind == OutputKind::WebP) return open_animation_sink(options);
   if (format.kind == OutputKind::Y4m) return open_y4m_sink(options);
-  return open_movie_sink(options, input, microphone);
+  return open_movie_sink(options, microphone);
 }
 
 }  // namespace
 
-std::unique_ptr<Sink> open_file_sink(const OutputOptions& options, const Path& input,
-                                     OpenAudioTrack microphone) {
+std::unique_ptr<Sink> open_file_sink(const OutputOptions& options, OpenAudioTrack microphone) {
   const OutputFormat& format = output_format(options.path);
-  std::unique_ptr<Sink> sink = open_sink_for(format, options, input, microphone);
+  std::unique_ptr<Sink> sink = open_sink_for(format, options, microphone);
   if (options.sound && !format.sound) note_tracks_left_out(options.sound->clip, format);
   if (options.has_alpha && !keeps_alpha(options) && !options.matte) {
     log::note(

@@ -33,9 +33,8 @@ class Sink {
 class AudioTrack;
 using OpenAudioTrack = std::unique_ptr<AudioTrack> (*)();
 
-/// Throws at once if the output cannot be made, or would replace `input` or a file that should stay.
+/// Throws at once if the output cannot be made, or would replace an input or a file that should stay.
 /// `microphone` is called if the options ask for one.
-std::unique_ptr<Sink> open_file_sink(const OutputOptions& options, const Path& input,
-                                     OpenAudioTrack microphone = nullptr);
+std::unique_ptr<Sink> open_file_sink(const OutputOptions& options, OpenAudioTrack microphone = nullptr);
 
 }  // namespace halotone

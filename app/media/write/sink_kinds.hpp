@@ -5,10 +5,9 @@
 
 namespace halotone {
 
-std::unique_ptr<Sink> open_movie_sink(const OutputOptions& options, const Path& input,
-                                      OpenAudioTrack microphone);
-std::unique_ptr<Sink> open_animation_sink(const OutputOptions& options, const Path& input);
-std::unique_ptr<Sink> open_picture_sink(const OutputOptions& options, const Path& input);
+std::unique_ptr<Sink> open_movie_sink(const OutputOptions& options, OpenAudioTrack microphone);
+std::unique_ptr<Sink> open_animation_sink(const OutputOptions& options);
+std::unique_ptr<Sink> open_picture_sink(const OutputOptions& options);
 std::unique_ptr<Sink> open_y4m_sink(const OutputOptions& options);
 
 /// What a sink throws if it is finished before any frame has come.

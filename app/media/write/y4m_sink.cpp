@@ -12,6 +12,7 @@
 #include <cstring>
 #include <utility>
 
+#include "app/base/inputs.hpp"
 #include "app/base/log.hpp"
 #include "app/media/write/letterbox.hpp"
 #include "app/media/write/sink_kinds.hpp"
@@ -31,6 +32,7 @@ class Y4mSink final : public Sink {
         earlier_flags_(fcntl(STDOUT_FILENO, F_GETFL)) {
     if (isatty(STDOUT_FILENO) != 0)
       throw UsageError("'-' writes video to standard output, which is a terminal. Pipe it into a program.");
+    require_not_input("/dev/stdout");
     std::signal(SIGPIPE, SIG_IGN);
     // A write that waited for a reader who has paused could not be stopped.
     fcntl(STDOUT_FILENO, F_SETFL, earlier_flags_ | O_NONBLOCK);
