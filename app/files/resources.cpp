@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <mutex>
+#include <tuple>
 
 #include "app/files/built_in_palettes.hpp"
 #include "app/files/palette_file.hpp"
@@ -12,6 +15,32 @@
 #include "kernels/base/text.hpp"
 
 namespace halotone {
+
+namespace {
+
+/// A still is decoded once for all who hold it at one time, however many looks name it.
+NamedPicture shared_picture(const Path& file, NamedPicture (*read)(const Path&)) {
+  using Key = std::tuple<std::uintptr_t, Path, std::filesystem::file_time_type, std::uintmax_t>;
+  static std::mutex mutex;
+  static std::map<Key, std::weak_ptr<const Image>> held;
+  const Path whole = std::filesystem::absolute(file).lexically_normal();
+  std::error_code missing;
+  const Key key{reinterpret_cast<std::uintptr_t>(read), whole,
+                std::filesystem::last_write_time(file, missing), std::filesystem::file_size(file, missing)};
+  const std::scoped_lock lock(mutex);
+  std::erase_if(held, [](const auto& entry) { return entry.second.expired(); });
+  if (auto image = held[key].lock()) return {whole.string(), std::move(image)};
+  NamedPicture picture = read(file);
+  held[key] = picture.image;
+  return picture;
+}
+
+NamedPicture open_mask(const Path& file) {
+  return {std::filesystem::absolute(file).lexically_normal().string(),
+          std::make_shared<Image>(read_still(file))};
+}
+
+}  // namespace
 
 NamedPalette FileResources::palette(std::string_view name) const {
   const auto found = std::ranges::find(built_in_palettes(), lower_case(name), &NamedPalette::name);
@@ -33,8 +62,7 @@ NamedPicture FileResources::picture(std::string_view path) const {
     throw UsageError(fmt::format("there is no mask '{}'. Name an image file, or see 'halotone list filters'.",
                                  excerpt(path)));
   }
-  return {std::filesystem::absolute(file).lexically_normal().string(),
-          std::make_shared<Image>(read_still(file))};
+  return shared_picture(file, open_mask);
 }
 
 NamedPicture FileResources::backdrop(std::string_view path) const {
@@ -45,7 +73,7 @@ NamedPicture FileResources::backdrop(std::string_view path) const {
                     "image or a video file.",
                     excerpt(path)));
   }
-  return open_backdrop(file);
+  return shared_picture(file, open_backdrop);
 }
 
 }  // namespace halotone

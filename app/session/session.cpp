@@ -125,7 +125,12 @@ void Session::configure(Chain& chain, const PlanOptions& plan) {
   if (lacks_auto_palette(chain)) {
     if (!frame_) return;
     if (!sampler_) sampler_.emplace(make_backend(stats_.gpu));
-    resolve_auto_palettes(chain, single_picture(frame_->framed), *sampler_);
+    try {
+      resolve_auto_palettes(chain, single_picture(frame_->framed), *sampler_);
+    } catch (const Error&) {
+      if (clock_ == Clock::Offline || !blur_lost_backdrops(chain)) throw;
+      resolve_auto_palettes(chain, single_picture(frame_->framed), *sampler_);
+    }
   }
   const FrameFormat format = frame_ ? frame_->framed.format : FrameFormat(framed_size(), Format::Bgr);
   if (pipeline_.configure(clock_ == Clock::RealTime ? with_real_time_backdrops(chain) : chain, format, plan))
@@ -196,8 +201,7 @@ bool Session::advance(double patience) {
     stats_.count_frame(frame_->decode_us.value_or(0));
     if (player_->info().live) break;
   }
-  if (real_time && frame_ && !lacks_auto_palette(job_.chain) &&
-      live_palettes_.update(job_.chain, frame_->framed, changed || stale_)) {
+  if (real_time && frame_ && mend_live_chain(changed || stale_)) {
     planned_ = false;
     stale_ = true;
   }
@@ -209,6 +213,18 @@ bool Session::advance(double patience) {
   collect_until(0);
   watch_source();
   return changed;
+}
+
+/// Returns whether the chain changed: a palette followed the picture, or a background's file was lost.
+bool Session::mend_live_chain(bool new_picture) {
+  try {
+    return blur_lost_backdrops(job_.chain) ||
+           (!lacks_auto_palette(job_.chain) &&
+            live_palettes_.update(job_.chain, frame_->framed, new_picture));
+  } catch (const Error&) {
+    if (blur_lost_backdrops(job_.chain)) return true;
+    throw;
+  }
 }
 
 /// A file that fails part of the way is no reason to close the window, or to end a recording.

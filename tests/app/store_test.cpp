@@ -99,5 +99,14 @@ TEST_F(StoreTest, DatedNamesFollowTheDesktopsFoldersAndNeverClash) {
   EXPECT_NE(dated_path("Videos", ".mp4"), first);
 }
 
+TEST_F(StoreTest, LooksThatNameOnePictureShareIt) {
+  cv::imwrite("wall.png", as_mat(noise({4, 4}).view()));
+  const auto picture = [](const Chain& chain) { return std::get<NamedPicture>(chain[0].values[0]).image; };
+  const Chain first = chain_of("background:fill=wall.png");
+  EXPECT_EQ(picture(chain_of("background:fill=./wall.png")), picture(first));
+  cv::imwrite("wall.png", as_mat(noise({8, 4}).view()));
+  EXPECT_EQ(picture(chain_of("background:fill=wall.png"))->layout().size.width, 8);
+}
+
 }  // namespace
 }  // namespace halotone::test

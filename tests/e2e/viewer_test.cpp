@@ -391,5 +391,18 @@ TEST_F(ViewerTest, AnUnpluggedCameraLeavesTheWindowLiveAndAHiddenWindowStillReco
   EXPECT_TRUE(succeeded(viewer().stop(SIGINT)));
 }
 
+TEST_F(ViewerTest, ABackgroundClipThatIsRenamedBecomesABlur) {
+  for (const char* chain : {"none", "quantize:palette=auto"}) {
+    make_base_clip(0.2);
+    launch(std::string("demo --size 160 --background base.mkv --stats s.json --chain ") + chain);
+    wait_for_frames(2);
+    std::filesystem::rename("base.mkv", "moved.mkv");
+    press("1 2 3 4");
+    EXPECT_TRUE(viewer().says("The background is blurred instead"));
+    ASSERT_TRUE(succeeded(quit()));
+    EXPECT_THAT(Json::parse(read_file("s.json"))["chain"], testing::HasSubstr("background:fill=blur"));
+  }
+}
+
 }  // namespace
 }  // namespace halotone::test

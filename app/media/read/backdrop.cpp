@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <future>
 #include <utility>
@@ -16,6 +17,7 @@
 #include "app/media/read/still.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/chain/pipeline.hpp"
+#include "kernels/image/mat.hpp"
 
 namespace halotone {
 namespace {
@@ -23,6 +25,12 @@ namespace {
 std::shared_ptr<const Image> on_black(ImageView picture, bool may_have_alpha = true) {
   if (may_have_alpha && picture.format == Format::Bgra) lay_on_matte(picture, 0);
   return std::make_shared<const Image>(converted(picture, Format::Bgr));
+}
+
+std::shared_ptr<const Image> black_picture(Size size) {
+  const auto image = std::make_shared<Image>(Layout{size, Format::Bgr});
+  as_mat(image->view()).setTo(0);
+  return image;
 }
 
 /// A clip with each picture cropped and scaled to fill one size. A frame's owner is its Image.
@@ -61,6 +69,8 @@ struct LoopFacts {
   Path path;
   double start = 0;
   double length = 0;
+  /// Set once the clip has failed to open again, as after it was renamed.
+  std::shared_ptr<std::atomic<bool>> lost = std::make_shared<std::atomic<bool>>();
 };
 
 /// Plays a clip round and round. Its times count on through the laps.
@@ -68,6 +78,7 @@ class LoopPlayer {
  public:
   LoopPlayer(LoopFacts facts, Size size, bool real_time)
       : facts_(std::move(facts)),
+        size_(size),
         real_time_(real_time),
         feed_(std::make_unique<FillingSource>(open_file(facts_.path, {}), size), {.loop = true}) {}
 
@@ -86,8 +97,13 @@ class LoopPlayer {
       // A decoder that cannot keep up plays slowly, and the picture in front does not.
       if (real_time_) lost_ = std::max(lost_, time - shown_until_ - kFarAhead);
     } catch (const Error& error) {
-      if (!real_time_ || !shown_) throw;
-      log::warning(fmt::format("the background stands still: {}", error.what()));
+      if (!real_time_) throw;
+      if (shown_) {
+        log::warning(fmt::format("the background stands still: {}", error.what()));
+      } else {
+        *facts_.lost = true;
+        shown_ = black_picture(size_);
+      }
     }
     return shown_;
   }
@@ -122,6 +138,7 @@ class LoopPlayer {
   }
 
   LoopFacts facts_;
+  Size size_;
   bool real_time_;
   Feed feed_;
   std::shared_ptr<const Image> shown_;
@@ -141,14 +158,22 @@ class LoopingClip final : public PictureClip {
 
   [[nodiscard]] Player play(Size size) const override {
     const bool real_time = !real_time_twin_;
-    // Threads take their priority from the one that starts them. In real time, the person comes first.
-    const auto player = std::async(std::launch::async, [&] {
-                          constexpr int kYielding = 10;
-                          if (real_time) setpriority(PRIO_PROCESS, gettid(), kYielding);
-                          return std::make_shared<LoopPlayer>(facts_, size, real_time);
-                        }).get();
-    return [player](double time) { return player->at(time); };
+    try {
+      // Threads take their priority from the one that starts them. In real time, the person comes first.
+      const auto player = std::async(std::launch::async, [&] {
+                            constexpr int kYielding = 10;
+                            if (real_time) setpriority(PRIO_PROCESS, gettid(), kYielding);
+                            return std::make_shared<LoopPlayer>(facts_, size, real_time);
+                          }).get();
+      return [player](double time) { return player->at(time); };
+    } catch (const Error&) {
+      *facts_.lost = true;
+      if (!real_time) throw;
+      return [black = black_picture(size)](double) -> const auto& { return black; };
+    }
   }
+
+  [[nodiscard]] bool lost() const { return *facts_.lost; }
 
   /// Always the same one, so that a plan sees no change in its stage. Null for that twin itself.
   [[nodiscard]] const std::shared_ptr<const PictureClip>& real_time_twin() const { return real_time_twin_; }
@@ -157,6 +182,17 @@ class LoopingClip final : public PictureClip {
   LoopFacts facts_;
   std::shared_ptr<const PictureClip> real_time_twin_;
 };
+
+template <class Work>
+void for_each_loop(Chain& chain, const Work& work) {
+  for (Stage& stage : chain) {
+    for (Value& value : stage.values) {
+      auto* picture = std::get_if<NamedPicture>(&value);
+      const auto* loop = picture != nullptr ? dynamic_cast<const LoopingClip*>(picture->clip.get()) : nullptr;
+      if (loop != nullptr) work(*picture, *loop);
+    }
+  }
+}
 
 }  // namespace
 
@@ -174,14 +210,22 @@ NamedPicture open_backdrop(const Path& path) {
   return {.name = whole.string(), .clip = std::make_shared<LoopingClip>(facts, false)};
 }
 
+bool blur_lost_backdrops(Chain& chain) {
+  bool any = false;
+  for_each_loop(chain, [&](NamedPicture& picture, const LoopingClip& loop) {
+    if (!loop.lost()) return;
+    log::warning(
+        fmt::format("'{}' cannot be read any more. The background is blurred instead.", picture.name));
+    picture = {.name = "blur"};
+    any = true;
+  });
+  return any;
+}
+
 Chain with_real_time_backdrops(Chain chain) {
-  for (Stage& stage : chain) {
-    for (Value& value : stage.values) {
-      auto* picture = std::get_if<NamedPicture>(&value);
-      const auto* loop = picture != nullptr ? dynamic_cast<const LoopingClip*>(picture->clip.get()) : nullptr;
-      if (loop != nullptr && loop->real_time_twin()) picture->clip = std::shared_ptr(loop->real_time_twin());
-    }
-  }
+  for_each_loop(chain, [](NamedPicture& picture, const LoopingClip& loop) {
+    if (loop.real_time_twin()) picture.clip = std::shared_ptr(loop.real_time_twin());
+  });
   return chain;
 }
 

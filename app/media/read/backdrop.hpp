@@ -14,4 +14,8 @@ NamedPicture open_backdrop(const Path& path);
 /// Otherwise a clip gives the exact picture for each time, however long that takes.
 Chain with_real_time_backdrops(Chain chain);
 
+/// Puts a blur, with a warning, in place of each clip that has failed to open again. Returns whether one had.
+/// Until then such a clip is black in real time, and otherwise throws.
+bool blur_lost_backdrops(Chain& chain);
+
 }  // namespace halotone
