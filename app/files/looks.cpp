@@ -22,9 +22,22 @@ constexpr const char* kExtension = ".look";
 
 Path looks_folder() { return config_folder() / "looks"; }
 
+constexpr int kLookVersion = 2;
+constexpr std::string_view kVersionComment = "# halotone look ";
+
+/// A look that names none is of version 1.
+int version_of(std::string_view text) {
+  const std::string line = lower_case(trim(trim(text).substr(0, trim(text).find_first_of("\r\n"))));
+  return line.starts_with(kVersionComment)
+             ? parse_number<int>(trim(std::string_view(line).substr(kVersionComment.size()))).value_or(1)
+             : 1;
+}
+
 Chain read_look(const Path& path) {
   const std::string bytes = read_small_file(path);
   try {
+    if (version_of(as_text(bytes)) > kLookVersion)
+      throw Error("it is from a later release. Update halotone.");
     return parse_chain(as_text(bytes), FileResources(path.parent_path()));
   } catch (const Error& error) {
     throw Error(fmt::format("look '{}': {}", path.string(), error.what()));
@@ -96,7 +109,8 @@ void save_look(const Path& path, Chain chain) {
   std::error_code failure;
   fs::create_directories(folder, failure);
   if (failure) cannot_write(folder, failure.value());
-  save_document(path, chain_text(without_tuning(chain), "\n") + "\n");
+  save_document(path, fmt::format("{}{}\n{}\n", kVersionComment, kLookVersion,
+                                  chain_text(without_tuning(chain), "\n", Defaults::Named)));
 }
 
 }  // namespace halotone

@@ -26,7 +26,7 @@ Chain load_look(const std::string& name);
 Path saved_look_path(const std::string& name);
 
 /// Writes a look that works on another machine: it carries the colours of palette files, leaves out variants
-/// and blocks, and names masks and backgrounds relative to itself.
+/// and blocks, and names masks and backgrounds relative to itself. It names its version and every value.
 void save_look(const Path& path, Chain chain);
 
 }  // namespace halotone

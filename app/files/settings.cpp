@@ -126,8 +126,8 @@ void remember_chain(Settings& settings, const Chain& chain) {
   for (Stage& stage : resolved) {
     if (stage.palette() != nullptr && !stage.palette()->colors.empty()) stage.palette()->name.clear();
   }
-  settings.chain = chain_text(chain);
-  settings.resolved_chain = chain_text(resolved);
+  settings.chain = chain_text(chain, ",", Defaults::Named);
+  settings.resolved_chain = chain_text(resolved, ",", Defaults::Named);
 }
 
 Chain restore_chain(const Settings& settings, const Resources& resources) {

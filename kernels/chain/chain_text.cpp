@@ -152,7 +152,7 @@ std::string quoted_if_needed(const std::string& value) {
                                                                                       : in_quotes(value);
 }
 
-std::string stage_text(const Stage& stage) {
+std::string stage_text(const Stage& stage, Defaults defaults) {
   std::string text(stage.filter->name);
   if (is_effect(stage)) text += ":file=" + quoted_if_needed(stage.kernel.path);
   for (const auto& [key, value] : stage.kernel.settings)
@@ -160,7 +160,7 @@ std::string stage_text(const Stage& stage) {
   for (const Param& param : stage.filter->params) {
     const std::string value = value_text(stage[param.key]);
     const bool defines_stage = &param == &stage.filter->params.front() && param.kind != Param::Kind::Real;
-    if (defines_stage || value != param.initial)
+    if (defaults == Defaults::Named || defines_stage || value != param.initial)
       text += fmt::format(":{}={}", param.key, quoted_if_needed(value));
   }
   if (!stage.name.empty()) text += ":name=" + stage.name;
@@ -205,8 +205,9 @@ Chain parse_chain(std::string_view text, const Resources& resources) {
   }
 }
 
-std::string chain_text(const Chain& chain, std::string_view separator) {
-  return chain.empty() ? std::string(kEmptyChain) : join(chain, separator, stage_text);
+std::string chain_text(const Chain& chain, std::string_view separator, Defaults defaults) {
+  if (chain.empty()) return std::string(kEmptyChain);
+  return join(chain, separator, [=](const Stage& stage) { return stage_text(stage, defaults); });
 }
 
 }  // namespace halotone

@@ -15,8 +15,13 @@ Chain parse_chain(std::string_view text, const Resources& resources);
 /// Sets one `key=value` of a stage, as chain text would.
 void set_value(Stage& stage, std::string_view key, std::string_view text, const Resources& resources);
 
-/// Text that parses back to `chain`. Defaults are left out, but for a first parameter that says what the
-/// stage is, such as a blur's k.
-std::string chain_text(const Chain& chain, std::string_view separator = ",");
+enum class Defaults : std::uint8_t {
+  LeftOut,  ///< But for a first parameter that says what the stage is, such as a blur's k.
+  Named,    ///< For text that is stored, so that a later default does not change it.
+};
+
+/// Text that parses back to `chain`.
+std::string chain_text(const Chain& chain, std::string_view separator = ",",
+                       Defaults defaults = Defaults::LeftOut);
 
 }  // namespace halotone

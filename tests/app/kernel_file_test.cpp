@@ -122,7 +122,8 @@ TEST_F(KernelFileTest, ChainTextNamesFilesWithoutReadingThem) {
   EXPECT_THAT([] { chain_of("custom:glow=2"); }, fails_with("custom needs a file"));
 
   save_look("looks/a.look", chain);
-  EXPECT_EQ(read_file("looks/a.look"), "custom:file=\"./../a:b.cu\":glow=2\nblur:k=1\n");
+  EXPECT_EQ(read_file("looks/a.look"),
+            "# halotone look 2\ncustom:file=\"./../a:b.cu\":glow=2\nblur:k=1:sigma=0\n");
   EXPECT_EQ(load_look("looks/a.look").front(), chain.front());
 }
 

@@ -107,7 +107,8 @@ TEST_F(LookPickerTest, ABackgroundTravelsWithItsLookAndIsBlurredOnceItHasGone) {
   std::filesystem::create_directory("here");
   ffmpeg("-f lavfi -i color=s=16x16:d=0.1 -c:v ffv1 here/sea.mkv");
   save_look("here/mine.look", chain_of("background:fill=here/sea.mkv,blur"));
-  EXPECT_EQ(read_file("here/mine.look"), "background:fill=./sea.mkv\nblur:k=3\n");
+  EXPECT_EQ(read_file("here/mine.look"),
+            "# halotone look 2\nbackground:fill=./sea.mkv:k=4%\nblur:k=3:sigma=0\n");
   std::filesystem::rename("here", "there");
   Settings settings{.panels = {.side_width = 30, .looks = false, .timing = false, .adapt = false}};
   remember_chain(settings, load_look("there/mine.look"));

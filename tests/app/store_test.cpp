@@ -23,8 +23,10 @@ TEST_F(StoreTest, ASavedLookWorksSomewhereElse) {
   const Chain chain =
       chain_of("blur:variant=packed:block=8x8,quantize:palette=inks.hex,multiply:mask=\"here/a, mask.png\"");
   save_look("here/mine.look", chain);
-  EXPECT_EQ(read_file("here/mine.look"),
-            "blur:k=3\nquantize:palette=102030-405060\nmultiply:mask=\"./a, mask.png\"\n");
+  EXPECT_THAT(read_file("here/mine.look"),
+              testing::MatchesRegex(
+                  "# halotone look 2\nblur:k=3.*\nquantize:palette=102030-405060:.*\nmultiply:mask=\"./a, "
+                  "mask.png\":amount=1:period=3:thickness=1\n"));
   fs::remove("inks.hex");
   fs::rename("here", "there");
   const Image picture = scene({40, 30});
@@ -106,6 +108,20 @@ TEST_F(StoreTest, LooksThatNameOnePictureShareIt) {
   EXPECT_EQ(picture(chain_of("background:fill=./wall.png")), picture(first));
   cv::imwrite("wall.png", as_mat(noise({8, 4}).view()));
   EXPECT_EQ(picture(chain_of("background:fill=wall.png"))->layout().size.width, 8);
+}
+
+TEST_F(StoreTest, ASavedLookNamesEveryValueAndALaterOneIsRefused) {
+  for (const std::string& name : built_in_look_names()) {
+    const Chain chain = built_in_look(name);
+    save_look("a.look", chain);
+    EXPECT_EQ(chain_text(load_look("a.look")), chain_text(chain));
+    for (const Stage& stage : chain) {
+      for (const Param& param : stage.filter->params)
+        EXPECT_THAT(read_file("a.look"), testing::HasSubstr(":" + std::string(param.key) + "="));
+    }
+  }
+  write_file("b.look", "\xEF\xBB\xBF# halotone look 3\r\nblur\r\n");
+  EXPECT_THAT([] { load_look("b.look"); }, fails_with("later release"));
 }
 
 }  // namespace

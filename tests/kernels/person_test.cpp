@@ -167,7 +167,7 @@ TEST_P(PersonTest, TheNetworkRunsOnceAndOnTheSource) {
   const Image face = astronaut();
   run("quantize:palette=mono,levels,background,blend:mask=person", face, {.fuse = true});
   EXPECT_EQ(join(pipeline().plan().passes, " ", &Pass::name),
-            "quantize shrink person levels edge background blend");
+            "shrink person edge quantize levels background blend");
   cv::Mat alpha;
   cv::extractChannel(
       as_mat(run("threshold:level=0,background:fill=transparent", face, {}, Step::Restart).view()), alpha, 3);
