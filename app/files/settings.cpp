@@ -7,11 +7,9 @@
 
 #include "app/base/folders.hpp"
 #include "app/base/json.hpp"
-#include "app/base/log.hpp"
 #include "app/media/write/formats.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
-#include "kernels/chain/chain_text.hpp"
 #include "kernels/image/notation.hpp"
 
 namespace halotone {
@@ -81,33 +79,6 @@ PanelSettings parse_panel_settings(const ReadJson& json) {
           .adapt = json.value("adapt", usual.adapt)};
 }
 
-/// Opens each background once, and gives a blur for one that will not open.
-class ForgivingResources final : public Resources {
- public:
-  explicit ForgivingResources(const Resources& strict) : strict_(strict) {}
-
-  [[nodiscard]] const Registry& filters() const override { return strict_.filters(); }
-  [[nodiscard]] NamedPalette palette(std::string_view name) const override { return strict_.palette(name); }
-  [[nodiscard]] NamedPicture picture(std::string_view path) const override { return strict_.picture(path); }
-  [[nodiscard]] std::string kernel_path(std::string_view path) const override {
-    return strict_.kernel_path(path);
-  }
-
-  [[nodiscard]] NamedPicture backdrop(std::string_view path) const override {
-    const auto [entry, fresh] = backdrops_.try_emplace(std::string(path), NamedPicture{.name = "blur"});
-    try {
-      if (fresh) entry->second = strict_.backdrop(path);
-    } catch (const Error& error) {
-      log::warning(fmt::format("{} The background is blurred instead.", error.what()));
-    }
-    return entry->second;
-  }
-
- private:
-  const Resources& strict_;
-  mutable std::map<std::string, NamedPicture> backdrops_;
-};
-
 void add_output_settings(const OutputSettings& output, Json& json) {
   json["format"] = output.ending;
   json["still_format"] = output.still_ending;
@@ -120,33 +91,6 @@ void add_output_settings(const OutputSettings& output, Json& json) {
 }
 
 }  // namespace
-
-void remember_chain(Settings& settings, const Chain& chain) {
-  Chain resolved = chain;
-  for (Stage& stage : resolved) {
-    if (stage.palette() != nullptr && !stage.palette()->colors.empty()) stage.palette()->name.clear();
-  }
-  settings.chain = chain_text(chain, ",", Defaults::Named);
-  settings.resolved_chain = chain_text(resolved, ",", Defaults::Named);
-}
-
-Chain restore_chain(const Settings& settings, const Resources& resources) {
-  const ForgivingResources forgiving(resources);
-  Chain resolved =
-      parse_chain(settings.resolved_chain.empty() ? settings.chain : settings.resolved_chain, forgiving);
-  try {
-    Chain chain = parse_chain(settings.chain, forgiving);
-    for (std::size_t i = 0; i < std::min(chain.size(), resolved.size()); ++i) {
-      NamedPalette* palette = chain[i].palette();
-      if (palette != nullptr && palette->automatic() && resolved[i].palette() != nullptr)
-        palette->colors = resolved[i].palette()->colors;
-    }
-    return chain;
-  } catch (const Error& error) {
-    log::warning(fmt::format("{} Its last colours are used.", error.what()));
-    return resolved;
-  }
-}
 
 Settings parse_settings(std::string_view text) {
   try {

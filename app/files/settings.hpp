@@ -47,7 +47,7 @@ struct Settings {
 void remember_chain(Settings& settings, const Chain& chain);
 
 /// An automatic palette gets back the colours that it held, and so does one whose file has gone. A
-/// background that has gone becomes a blur, so that the room stays hidden.
+/// stage whose mask has gone is switched off. Whatever else is wrong, a background stays, if only as a blur.
 Chain restore_chain(const Settings& settings, const Resources& resources = FileResources());
 
 /// The text of settings.json. Parsing throws with the cause.

@@ -124,5 +124,13 @@ TEST_F(StoreTest, ASavedLookNamesEveryValueAndALaterOneIsRefused) {
   EXPECT_THAT([] { load_look("b.look"); }, fails_with("later release"));
 }
 
+TEST_F(StoreTest, WhateverIsLostFromASavedChainItsBackgroundStays) {
+  EXPECT_EQ(chain_text(restore_chain({.chain = "background:fill=00b140,multiply:mask=/gone.png,blur"})),
+            chain_text(chain_of("background:fill=00b140")) + ",multiply:mask=/gone.png:enabled=off,blur:k=3");
+  for (const char* chain : {"background,later_filter", "blur:k=9999,background:fill=/gone.mp4",
+                            "background,quantize:palette=/gone.hex"})
+    EXPECT_EQ(restore_chain({.chain = chain}), chain_of("background")) << chain;
+}
+
 }  // namespace
 }  // namespace halotone::test
