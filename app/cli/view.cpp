@@ -1,5 +1,8 @@
 #include <fmt/format.h>
+#include <sys/file.h>
 
+#include "app/base/file_descriptor.hpp"
+#include "app/base/folders.hpp"
 #include "app/base/log.hpp"
 #include "app/cli/commands.hpp"
 #include "app/devices/cameras.hpp"
@@ -101,8 +104,8 @@ RecentPalettes own_palettes(const Chain& chain, bool given) {
 }
 
 /// A source that nobody chose is not remembered, so that a camera plugged in later is found.
-void remember(const Job& last, const std::string& unchosen_source, Settings& settings,
-              const RecentPalettes& palettes) {
+void remember(const Job& last, const std::string& unchosen_source, const Settings& at_start,
+              Settings& settings, const RecentPalettes& palettes) {
   const bool unchosen = last.source == unchosen_source && last.source_options.camera_mode.empty();
   settings.source = unchosen || last.source == kStandardInput ? "" : last.source;
   settings.camera_mode = last.source_options.camera_mode;
@@ -111,7 +114,11 @@ void remember(const Job& last, const std::string& unchosen_source, Settings& set
   settings.crop = last.framing.crop;
   remember_chain(settings, last.chain);
   try {
-    save_settings(settings);
+    std::filesystem::create_directories(config_folder());
+    // Viewers that quit together take turns.
+    const FileDescriptor folder = FileDescriptor::for_reading(config_folder());
+    flock(folder.get(), LOCK_EX);
+    save_changes(at_start, settings);
     palettes.save();
   } catch (const std::exception& error) {
     log::warning(fmt::format("the settings were not saved: {}", error.what()));
@@ -124,6 +131,9 @@ void run_command(const ViewArguments& arguments) {
   Job job = make_job(arguments.job, false);
   if (arguments.job.source) require_source(job.source);
   Settings settings = arguments.restore ? restore(job) : Settings();
+  // What an option sets counts as a change, and what restoring had to leave out does not.
+  remember_chain(settings, arguments.restore ? job.chain : parse_chain(kDefaultChain, FileResources()));
+  const Settings at_start = settings;
   Window window(settings.window);
   Display display = open_display(arguments.job.backend, arguments.route);
   // Otherwise the window loads them while the picture plays, and asks first where it must.
@@ -154,7 +164,7 @@ void run_command(const ViewArguments& arguments) {
     session.outputs().count_written(session.stats());
     if (!arguments.job.stats.empty()) write_atomically(arguments.job.stats, stats_json(session.stats()));
     // A run that ends by itself is a script's, and leaves the user's settings alone.
-    if (job.frames == 0) remember(session.job(), fell_back ? first_source : "", settings, palettes);
+    if (job.frames == 0) remember(session.job(), fell_back ? first_source : "", at_start, settings, palettes);
   };
   const OnLostDisplay rescue(wind_up);
   try {

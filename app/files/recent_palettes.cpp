@@ -1,6 +1,7 @@
 #include "app/files/recent_palettes.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "app/base/folders.hpp"
 #include "kernels/base/error.hpp"
@@ -39,19 +40,31 @@ RecentPalettes RecentPalettes::load() {
     }
     if (palette.colors.size() <= kMaxColors) recent.add(palette);
   }
+  recent.used_ = 0;
   return recent;
 }
 
 void RecentPalettes::save() const {
-  if (palettes_.empty()) return;
+  if (used_ == 0) return;
+  RecentPalettes merged = load();
+  for (const NamedPalette& palette : edited_) merged.remove(palette);
+  for (std::size_t place = used_; place-- > 0;) merged.add(palettes_[place]);
   std::filesystem::create_directories(config_folder());
-  save_document(recent_palettes_path(), join(palettes_, "", [](const NamedPalette& palette) {
+  save_document(recent_palettes_path(), join(merged.palettes_, "", [](const NamedPalette& palette) {
                   return join(palette.colors, "-", color_text) + "\t" + palette.name + "\n";
                 }));
 }
 
 void RecentPalettes::remove(const NamedPalette& palette) {
-  std::erase_if(palettes_, [&](const NamedPalette& entry) { return same_entry(entry, palette); });
+  const auto found =
+      std::ranges::find_if(palettes_, [&](const NamedPalette& entry) { return same_entry(entry, palette); });
+  if (found == palettes_.end()) return;
+  if (std::cmp_less(found - palettes_.begin(), used_)) {
+    --used_;
+  } else {
+    edited_.push_back(*found);
+  }
+  palettes_.erase(found);
 }
 
 void RecentPalettes::add(const NamedPalette& palette) {
@@ -59,6 +72,7 @@ void RecentPalettes::add(const NamedPalette& palette) {
   remove(palette);
   palettes_.insert(palettes_.begin(), palette);
   if (palettes_.size() > kMostRecentPalettes) palettes_.pop_back();
+  used_ = std::min(used_ + 1, palettes_.size());
 }
 
 void RecentPalettes::add_edit(const NamedPalette& before, const NamedPalette& after) {

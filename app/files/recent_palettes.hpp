@@ -11,6 +11,8 @@ class RecentPalettes {
  public:
   /// None if there is no list, or it cannot be read.
   static RecentPalettes load();
+
+  /// Adds what was used since `load` to the list as it is saved now, which another run may have changed.
   void save() const;
 
   /// A built-in or an automatic palette is nobody's own, and is left out.
@@ -27,6 +29,8 @@ class RecentPalettes {
   void remove(const NamedPalette& palette);
 
   std::vector<NamedPalette> palettes_;
+  std::size_t used_ = 0;              // That many at the front were added since `load`.
+  std::vector<NamedPalette> edited_;  // Loaded ones that have since given way to a later form.
 };
 
 }  // namespace halotone

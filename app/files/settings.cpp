@@ -7,6 +7,7 @@
 
 #include "app/base/folders.hpp"
 #include "app/base/json.hpp"
+#include "app/base/log.hpp"
 #include "app/media/write/formats.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
@@ -151,6 +152,30 @@ Settings load_settings() {
     throw Error(fmt::format("the saved settings could not be read ({}). They are kept as '{}'.", error.what(),
                             aside.string()));
   }
+}
+
+void save_changes(const Settings& before, const Settings& after) {
+  // Each of these means nothing without the others of its group.
+  static const std::vector<std::vector<std::string>> groups{
+      {"source", "camera_mode", "crop"}, {"chain", "resolved_chain"}, {"width", "height"}};
+  Settings saved;
+  try {
+    saved = load_settings();
+  } catch (const Error& error) {
+    log::warning(error.what());
+  }
+  ReadJson merged = ReadJson::parse(settings_text(saved));
+  const ReadJson now = ReadJson::parse(settings_text(after));
+  for (const ReadJson& change : ReadJson::diff(ReadJson::parse(settings_text(before)), now)) {
+    const std::string key(split(change["path"].get_ref<const std::string&>(), "/").front());
+    const auto group =
+        std::ranges::find_if(groups, [&](const auto& keys) { return std::ranges::count(keys, key) > 0; });
+    for (const std::string& member : group == groups.end() ? std::vector{key} : *group) {
+      merged.erase(member);
+      if (now.contains(member)) merged[member] = now[member];
+    }
+  }
+  save_settings(parse_settings(merged.dump()));
 }
 
 void save_settings(const Settings& settings) {

@@ -58,4 +58,7 @@ std::string settings_text(const Settings& settings);
 Settings load_settings();
 void save_settings(const Settings& settings);
 
+/// Saves what differs between the two. The rest stays as it is saved now, by whichever run.
+void save_changes(const Settings& before, const Settings& after);
+
 }  // namespace halotone

@@ -6,6 +6,7 @@
 
 #include "app/base/folders.hpp"
 #include "app/files/looks.hpp"
+#include "app/files/recent_palettes.hpp"
 #include "app/files/settings.hpp"
 #include "tests/support/pictures.hpp"
 #include "tests/support/sandbox.hpp"
@@ -130,6 +131,21 @@ TEST_F(StoreTest, WhateverIsLostFromASavedChainItsBackgroundStays) {
   for (const char* chain : {"background,later_filter", "blur:k=9999,background:fill=/gone.mp4",
                             "background,quantize:palette=/gone.hex"})
     EXPECT_EQ(restore_chain({.chain = chain}), chain_of("background")) << chain;
+}
+
+TEST_F(StoreTest, TwoViewersKeepEachOthersPalettes) {
+  const auto loose = [](Color color) { return NamedPalette{.colors = {color}}; };
+  RecentPalettes earlier;
+  earlier.add(loose(1));
+  earlier.add(loose(2));
+  earlier.save();
+  RecentPalettes one = RecentPalettes::load(), other = RecentPalettes::load();
+  one.add_edit(loose(1), loose(3));
+  other.add(loose(4));
+  other.add_edit(loose(4), loose(5));
+  one.save();
+  other.save();
+  EXPECT_EQ(RecentPalettes::load().list(), (std::vector{loose(5), loose(3), loose(2)}));
 }
 
 }  // namespace

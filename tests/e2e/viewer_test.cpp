@@ -73,12 +73,13 @@ TEST_F(ViewerTest, ComesBackAsItWasLeftOnlyWithNoArguments) {
   press("ctrl+z ctrl+shift+z m");
   ASSERT_TRUE(succeeded(quit()));
   const std::string look = chain_text(built_in_look("c64"));
-  EXPECT_EQ(load_settings().chain, look);
+  EXPECT_EQ(chain_text(restore_chain(load_settings())), look);
 
   launch("");
   ASSERT_TRUE(succeeded(viewer().stop(SIGTERM)));
   const Settings settings = load_settings();
-  EXPECT_EQ(std::tuple(settings.source, settings.chain, settings.mirror), std::tuple("demo", look, true));
+  EXPECT_EQ(std::tuple(settings.source, chain_text(restore_chain(settings)), settings.mirror),
+            std::tuple("demo", look, true));
 
   ASSERT_TRUE(succeeded(halotone(words("--frames 2 --stats s.json"))));
   EXPECT_EQ(Json::parse(read_file("s.json"))["chain"], kDefaultChain);
@@ -402,6 +403,27 @@ TEST_F(ViewerTest, ABackgroundClipThatIsRenamedBecomesABlur) {
     ASSERT_TRUE(succeeded(quit()));
     EXPECT_THAT(Json::parse(read_file("s.json"))["chain"], testing::HasSubstr("background:fill=blur"));
   }
+}
+
+TEST_F(ViewerTest, WhatARunNeverReadOrChangedStaysAsSaved) {
+  Settings saved{.source = "demo",
+                 .chain = "threshold",
+                 .mirror = true,
+                 .window = {1000, 700},
+                 .size = {320, 0},
+                 .output = {.options = {.quality = 33}, .ending = ".gif"},
+                 .panels = {.adapt = false}};
+  save_settings(saved);
+  cv::imwrite("p.png", as_mat(scene({64, 48}).view()));
+  launch("p.png");
+  ASSERT_TRUE(succeeded(quit()));
+  saved.source = load_settings().source;
+  EXPECT_THAT(saved.source, testing::EndsWith("p.png"));
+  EXPECT_EQ(settings_text(load_settings()), settings_text(saved));
+  launch("p.png --look crt");
+  ASSERT_TRUE(succeeded(quit()));
+  EXPECT_EQ(chain_text(restore_chain(load_settings())), chain_text(built_in_look("crt")));
+  EXPECT_EQ(load_settings().output.options.quality, 33);
 }
 
 }  // namespace
