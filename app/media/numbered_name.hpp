@@ -8,7 +8,7 @@
 
 namespace halotone {
 
-/// A name split at its "%d" or "%04d".
+/// A name split at its "%04d", or at a "%d" that no letter follows.
 struct NumberedName {
   std::string before;
   std::size_t digits = 0;
@@ -27,5 +27,9 @@ bool is_sequence(const Path& path);
 
 /// The files that a numbered name stands for, by their numbers. None if it is no such name.
 std::map<int, Path> numbered_files(const Path& path);
+
+/// The same for a source, whose width may be mistyped: "f%d.png" is all of f01.png to f12.png, and not the
+/// last three.
+std::map<int, Path> sequence_files(const Path& path);
 
 }  // namespace halotone

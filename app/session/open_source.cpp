@@ -55,7 +55,7 @@ void require_source(const std::string& name) {
 
 void note_source(const std::string& name) {
   note_input(name == kStandardInput ? "/dev/stdin" : name);
-  if (is_sequence(name)) std::ranges::for_each(std::views::values(numbered_files(name)), note_input);
+  if (is_sequence(name)) std::ranges::for_each(std::views::values(sequence_files(name)), note_input);
 }
 
 bool is_endless(const std::string& name) { return name == kDemoSource || !camera_device(name).empty(); }

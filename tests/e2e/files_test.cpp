@@ -193,5 +193,21 @@ TEST_F(FilesTest, ManySourcesStopAtTheFirstInterrupt) {
   EXPECT_EQ(files_in("done"), Words{"first.png"});
 }
 
+TEST_F(FilesTest, ANumberedSourceIsWholeWhateverItsWidth) {
+  ffmpeg("-f lavfi -i testsrc2=s=16x16:d=0.48 f%02d.png");
+  ffmpeg("-f lavfi -i testsrc2=s=16x16:d=0.2 f%03d.png");
+  for (const auto& [name, frames] : {std::pair("f%d.png", 12), {"f%02d.png", 12}, {"f%03d.png", 5}}) {
+    ASSERT_TRUE(succeeded(halotone(Words{"render", name} + words("-o a.mkv --overwrite"))));
+    EXPECT_EQ(times_of("a.mkv").size(), frames) << name;
+  }
+}
+
+TEST_F(FilesTest, APercentSignAloneNumbersNothing) {
+  for (const char* name : {"my%20dog.png", "50%done.png", "50%d\xC3\xA9j\xC3\xA0.png"}) {
+    ASSERT_TRUE(succeeded(halotone(words("render demo --size 16 -o") + Words{name})));
+    EXPECT_TRUE(std::filesystem::remove(name));
+  }
+}
+
 }  // namespace
 }  // namespace halotone::test

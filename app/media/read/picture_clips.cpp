@@ -67,7 +67,7 @@ class PictureList : public Source {
 class NumberedPictures final : public PictureList {
  public:
   NumberedPictures(const Path& pattern, double rate) {
-    const std::map<int, Path> found = numbered_files(pattern);
+    const std::map<int, Path> found = sequence_files(pattern);
     if (found.empty()) {
       throw Error(
           fmt::format("cannot read '{}': No such file, and none with a number in its place, such as '{}'.",
