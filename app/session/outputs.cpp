@@ -27,7 +27,7 @@ void Outputs::start_file(OutputOptions options, const SourceInfo& source) {
   // A finer grid would only make the steps uneven. One a little finer, as 30 is than 29.97, is taken as
   // meant.
   if (options.constant_rate && !live_ && options.fps > 1.01 * options.source_rate &&
-      options.path != kStandardOutput) {
+      !output_format(options.path).repeats()) {
     log::note(fmt::format("--fps {} does nothing, since the source has only {:.5g} frames a second.",
                           std::exchange(options.fps, 0), options.source_rate));
   }

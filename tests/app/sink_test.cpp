@@ -248,5 +248,12 @@ TEST_F(SinkTest, AnOptionThatDoesNothingIsNamedAndDropped) {
   }
 }
 
+TEST_F(SinkTest, ATakeDoesNotOutlastItsEndByALongFrame) {
+  const OutputOptions options{.path = "a.mkv", .live = true};
+  Recorder recorder(open_file_sink(options), options, Memory::Pageable);
+  for (const double time : {0.0, 0.3, 0.6}) EXPECT_LE(recorder.admit(time, 10)->duration, 0.2);
+  EXPECT_NEAR(recorder.seconds(), 0.8, 1e-9);
+}
+
 }  // namespace
 }  // namespace halotone::test

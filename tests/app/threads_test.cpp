@@ -128,7 +128,7 @@ TEST(RecorderTest, AStuckEncoderCostsFramesButNeverBlocksALiveTake) {
 TEST(RecorderTest, ALowerRateKeepsFramesOnItsGrid) {
   Written written;
   written.permits.release(1000);
-  Recorder recorder(std::make_unique<GatedSink>(written), {.fps = 12}, Memory::Pageable);
+  Recorder recorder(std::make_unique<GatedSink>(written), {.path = "a.mp4", .fps = 12}, Memory::Pageable);
   offer(recorder, 60);
   recorder.finish();
   ASSERT_EQ(written.times.size(), 24);

@@ -118,5 +118,28 @@ TEST_F(RenderTest, QualityAndEncoderAreHeeded) {
   EXPECT_TRUE(has_nvenc ? succeeded(forced) : refused(forced, 1, "--encoder x264"));
 }
 
+TEST_F(RenderTest, FpsGivesAConstantRateAndDropsNothingForWaveringTimes) {
+  make_base_clip(2);
+  for (const char* late : {"180", "-180", "900"}) {
+    ffmpeg(fmt::format(
+        "-y -i base.mkv -vf settb=1/90000,setpts='N*3000+if(eq(mod(N,4),1),{},0)' -vsync passthrough "
+        "-enc_time_base 1:90000 -video_track_timescale 90000 jitter.mp4",
+        late));
+    ASSERT_TRUE(succeeded(halotone("render jitter.mp4 --chain none --fps 30 --overwrite -o a.mp4")));
+    EXPECT_EQ(decode("a.mp4").numbers(), counting(60)) << late;
+  }
+  ffmpeg("-i base.mkv -vf select='lt(n,15)+gte(n,45)' -vsync vfr screen.mp4");
+  for (const int fps : {15, 30, 60}) {
+    ASSERT_TRUE(succeeded(
+        halotone(fmt::format("render screen.mp4 --chain none --fps {} --overwrite -o a.mov", fps))));
+    const Movie movie = decode("a.mov");
+    ASSERT_EQ(movie.times.size(), 2 * fps);
+    for (int i = 0; i < 2 * fps; ++i) EXPECT_NEAR(movie.times[i], 1.0 * i / fps, 1e-4);
+    EXPECT_EQ(movie.numbers()[fps], 14);
+  }
+  ASSERT_TRUE(succeeded(halotone("render screen.mp4 --fps 30 -o frames/ --format %04d.png")));
+  EXPECT_EQ(files_in("frames").size(), 60);
+}
+
 }  // namespace
 }  // namespace halotone::test

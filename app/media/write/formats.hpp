@@ -30,6 +30,9 @@ struct OutputFormat {
   bool quality = false;   ///< --quality has an effect.
   bool lossless = false;  ///< So has --lossless.
   bool h264 = false;      ///< So has --encoder.
+
+  /// Whether --fps repeats frames to keep its rate. In an animation, one frame simply lasts longer.
+  [[nodiscard]] bool repeats() const { return !loop && !single; }
 };
 
 /// The formats of files, the most usual first.

@@ -24,6 +24,7 @@ Recorder::Recorder(std::unique_ptr<Sink> sink, const OutputOptions& options, Mem
     : format_(sink->format()),
       live_(options.live),
       fps_(options.fps),
+      repeats_(options.fps > 0 && output_format(options.path).repeats()),
       matte_(options.matte.value_or(0)),
       origin_(options.origin),
       cut_off_(options.end),
@@ -65,15 +66,20 @@ void Recorder::write_all(Sink& sink) {
     frames_written_ = sink.frames();
     bytes_ = sink.bytes();
   };
+  FramePtr held;
   for (double opened = 0; !queue_.drained() && !abandoned_ && !sink.closed();) {
-    const std::optional<FramePtr> frame = queue_.pop(1);
+    std::optional<FramePtr> frame = queue_.pop(1);
     if (!frame) continue;
     const TraceRange range("encode");
     // The first frame opens the encoder. That wait happens once, and says nothing of its speed.
     if (opened > 0) writing_since_ = std::max((*frame)->captured, opened);
     if (!sink.takes_alpha() && std::exchange((*frame)->has_alpha, false) && format_ == Format::Bgra)
       lay_on_matte((*frame)->view(), matte_);
-    sink.write(**frame);
+    if (repeats_) {
+      write_in_slots(sink, std::move(*frame), held);
+    } else {
+      sink.write(**frame);
+    }
     if (opened == 0) opened = now();
     writing_since_ = 0;
     count();
@@ -83,16 +89,42 @@ void Recorder::write_all(Sink& sink) {
   count();
 }
 
+/// Writes a frame into each slot that it lasts, after the one that is `held` into any that were left empty.
+void Recorder::write_in_slots(Sink& sink, FramePtr frame, FramePtr& held) {
+  const double start = frame->time;
+  const double captured = frame->captured;
+  const double end = start + frame->duration;
+  // A take that is behind would only fall further.
+  const auto has_time = [&] { return !abandoned_ && !(live_ && now() - captured > kLongestBacklog); };
+  const auto repeat_until = [&](double time) {
+    while (held && held->time + 1.001 / fps_ < time && has_time()) {
+      held->time += 1 / fps_;
+      held->duration = std::min(1 / fps_, time - held->time);
+      sink.write(*held);
+    }
+  };
+  repeat_until(start);
+  held = std::move(frame);
+  held->duration = std::min(1 / fps_, held->duration);
+  sink.write(*held);
+  repeat_until(end);
+}
+
 FramePtr Recorder::admit(double time, double duration) {
+  // A take may end at any moment, so it cannot promise that a frame stays up for long. Later ones repeat it.
+  constexpr double kLongestLiveFrame = 0.2;
+  if (live_) duration = std::min(duration, kLongestLiveFrame);
   first_time_ = first_time_.value_or(time);
   end_ = time + duration;
   long long slot = 0;
   if (fps_ > 0) {
     // The output has slots at a steady rate. A frame is kept if one starts while it shows, and then stays up
-    // for as many as do.
+    // for as many as do. It counts as early by nearly half its length, so that times which waver drop
+    // nothing.
     const double origin = origin_.value_or(*first_time_);
+    const double early = 0.45 * std::min(duration, 1 / fps_);
     const auto slot_from = [&](double seconds) {
-      return std::llround(std::ceil((seconds - origin - kTimeSlack) * fps_));
+      return std::llround(std::ceil((seconds - origin - early) * fps_));
     };
     slot = last_slot_ < 0 ? std::llround(std::floor((time - origin + kTimeSlack) * fps_)) : last_slot_ + 1;
     if (slot_from(end_) <= slot) return nullptr;

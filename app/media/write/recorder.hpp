@@ -48,11 +48,13 @@ class Recorder {
 
  private:
   void write_all(Sink& sink);
+  void write_in_slots(Sink& sink, FramePtr frame, FramePtr& held);
   void end_from_any_thread();
 
   const Format format_;
   const bool live_;
   const double fps_;
+  const bool repeats_;
   std::atomic<Color> matte_;
   const std::optional<double> origin_;
   const std::optional<double> cut_off_;

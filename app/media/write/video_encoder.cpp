@@ -86,8 +86,7 @@ av::Codec try_open(const Recipe& recipe, const OutputOptions& options, Size size
   context->pix_fmt = recipe.format;
   context->sample_aspect_ratio = {1, 1};
   context->time_base = {1, codec->id == AV_CODEC_ID_GIF ? kGifTicks : ticks_a_second(options, kVideoTicks)};
-  const Fraction rate =
-      frame_rate_of(options.fps > 0 ? std::min(options.fps, options.source_rate) : options.source_rate);
+  const Fraction rate = frame_rate_of(options.fps > 0 ? options.fps : options.source_rate);
   context->framerate = {rate.num, rate.den};
   if (codec->id == AV_CODEC_ID_PRORES) context->field_order = AV_FIELD_PROGRESSIVE;
   context->thread_count = 0;
