@@ -162,6 +162,8 @@ Picture picture_for(const AVCodecContext& encoder) {
   picture->format = encoder.pix_fmt;
   picture->colorspace = encoder.colorspace;
   picture->color_range = encoder.color_range;
+  picture->color_primaries = encoder.color_primaries;
+  picture->color_trc = encoder.color_trc;
   return picture;
 }
 

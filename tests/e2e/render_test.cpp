@@ -141,5 +141,11 @@ TEST_F(RenderTest, FpsGivesAConstantRateAndDropsNothingForWaveringTimes) {
   EXPECT_EQ(files_in("frames").size(), 60);
 }
 
+TEST_F(RenderTest, ProResFramesNameTheirColours) {
+  ASSERT_TRUE(succeeded(halotone("render demo --frames 1 --size 64 -o a.mov")));
+  const std::string bytes = read_file("a.mov");
+  EXPECT_EQ(bytes.substr(bytes.find("icpf") + 18, 3), "\1\1\1");  // Primaries, transfer and matrix: BT.709.
+}
+
 }  // namespace
 }  // namespace halotone::test

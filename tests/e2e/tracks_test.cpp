@@ -93,7 +93,8 @@ TEST_F(TracksTest, AnMp4GetsAacAndAConstantRate) {
       "-f lavfi -i testsrc2=64x48:r=60:d=0.5 -f lavfi -i sine=r=48000:d=0.5 -map 0 -map 1 -map 1 -map 1 -map "
       "1 -c:v libx264 "
       "-c:a:0 libmp3lame -c:a:1 libopus -c:a:2 ac3 -c:a:3 aac -metadata:s:a:1 language=fra in.mkv");
-  EXPECT_THAT(pass_through("in.mkv --fps 75 -o a.mp4").err, HasSubstr("--fps 75 does nothing"));
+  EXPECT_THAT(pass_through("in.mkv --fps 75 -o a.apng").err, HasSubstr("--fps 75 does nothing"));
+  pass_through("in.mkv -o a.mp4");
   EXPECT_EQ(probe("a.mp4", "stream=codec_name", "a"), Words(4, "aac"));
   EXPECT_EQ(probe("a.mp4", "stream_tags=language", "a:1"), Words{"fra"});
   for (const auto& [stream, step] : {std::pair{"v:0", 1500}, {"a:3", 1024}}) {
