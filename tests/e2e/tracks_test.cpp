@@ -151,5 +151,42 @@ TEST_F(TracksTest, AnMp4JoinsSubtitlesThatOverlap) {
   }
 }
 
+TEST_F(TracksTest, NoFormOfALocationIsCarried) {
+  const auto subtitles = [](const Words& lines) {
+    std::string text;
+    for (std::size_t i = 0; i < lines.size(); ++i)
+      text += fmt::format("{}\n00:00:0{},000 --> 00:00:0{},500\n{}\n\n", i + 1, i, i, lines[i]);
+    return text;
+  };
+  for (const std::string place : {"F/2.8, ISO 100, GPS (48.8577, -45.6789, 19), H 30.0m",
+                                  "<font size=\"28\">[latitude: 48.857] [longtitude: 2.29]</font>",
+                                  "$GPRMC,123519,A,4851.46,N,00217.70,E", "48°51'27\"N 2°17'42\"E",
+                                  "52 KM/H N48.857 E2.295", "+48.8577+002.2950/"}) {
+    SCOPED_TRACE(place);
+    write_file("drone.srt", subtitles({place, place}));
+    write_file("words.srt", subtitles({"It costs 3.50, or 4.25 at 20°", place, "Home by 10"}));
+    ffmpeg(words("-y -f lavfi -i color=s=16x16:r=2:d=3 -i drone.srt -i words.srt -map 0 -map 1 -map 2 "
+                 "-attach drone.srt "
+                 "-metadata:s:t mimetype=text/plain -c:v ffv1") +
+           Words{"-metadata", "comment=" + place, "-metadata:s:s:1", "title=" + place, "in.mkv"});
+    for (const std::string output : {"a.mp4", "a.mkv", "a.webm"}) {
+      EXPECT_THAT(pass_through("in.mkv -o " + output).err, HasSubstr("subtitle track gives the location"));
+      EXPECT_EQ(probe(output, "stream=index", "s").size(), 1);
+      EXPECT_THAT(read_file(output), AllOf(HasSubstr("It costs"), HasSubstr("Home by"),
+                                           testing::Not(testing::ContainsRegex("48\\.85|4851|48°"))));
+    }
+  }
+}
+
+TEST_F(TracksTest, WebVttIsReadAsMkvmergeStoresIt) {
+  write_file("words.vtt", "WEBVTT\n\n00:00.000 --> 00:01.000\nHello\n");
+  ffmpeg("-f lavfi -i color=s=16x16:r=2:d=1 -c:v ffv1 video.mkv");
+  ASSERT_TRUE(succeeded(Process(words("mkvmerge -q -o in.mkv video.mkv words.vtt")).wait()));
+  for (const std::string output : {"a.mp4", "a.mkv", "a.webm"}) {
+    pass_through("in.mkv -o " + output);
+    EXPECT_THAT(ffmpeg("-i " + output + " -map 0:s -f srt -"), HasSubstr("Hello")) << output;
+  }
+}
+
 }  // namespace
 }  // namespace halotone::test

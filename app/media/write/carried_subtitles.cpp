@@ -4,11 +4,14 @@ extern "C" {
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 #include <vector>
 
 #include "app/base/log.hpp"
+#include "app/media/demuxer.hpp"
 #include "app/media/write/clip_tracks.hpp"
+#include "app/media/write/coordinates.hpp"
 #include "kernels/base/text.hpp"
 
 namespace halotone {
@@ -16,11 +19,25 @@ namespace {
 
 constexpr AVRational kSubtitleTick{1, 1000};
 
+bool is_text(const AVStream& stream) {
+  const AVCodecDescriptor* kind = avcodec_descriptor_get(stream.codecpar->codec_id);
+  return kind != nullptr && (kind->props & AV_CODEC_PROP_TEXT_SUB) != 0;
+}
+
+/// Positions in ASS's braces are numbers too.
+bool gives_location(const AVPacket& line) {
+  std::string text(line.data, line.data + line.size);
+  for (std::size_t open = 0; (open = text.find("{\\", open)) != std::string::npos;)
+    text.erase(open, std::min(text.find('}', open), text.size()) + 1 - open);
+  return has_coordinates(text);
+}
+
 /// Copied if it has no encoder.
 class CarriedSubtitles final : public CarriedStream {
  public:
   CarriedSubtitles(const AVStream& stream, Muxer& muxer, av::Codec decoder = {}, av::Codec encoder = {})
       : tick_(stream.time_base),
+        is_text_(is_text(stream)),
         muxer_(muxer),
         decoder_(std::move(decoder)),
         encoder_(std::move(encoder)),
@@ -29,6 +46,10 @@ class CarriedSubtitles final : public CarriedStream {
   }
 
   void write(AVPacket& packet, double end) override {
+    if (is_text_ && gives_location(packet)) {
+      if (!std::exchange(dropped_location_, true)) log::note("subtitles that give a location are left out.");
+      return;
+    }
     const av::Packet converted = encoder_ ? convert(packet) : nullptr;
     if (encoder_ && !converted) return;
     av_packet_rescale_ts(&packet, tick_, kSubtitleTick);
@@ -103,6 +124,7 @@ class CarriedSubtitles final : public CarriedStream {
   }
 
   AVRational tick_;
+  bool is_text_;
   Muxer& muxer_;
   av::Codec decoder_;
   av::Codec encoder_;
@@ -110,6 +132,7 @@ class CarriedSubtitles final : public CarriedStream {
   std::int64_t reached_ = 0;
   std::vector<Line> showing_;
   bool warned_ = false;
+  bool dropped_location_ = false;
 };
 
 AVCodecID text_codec_of(const Muxer& muxer) {
@@ -119,6 +142,39 @@ AVCodecID text_codec_of(const Muxer& muxer) {
 
 }  // namespace
 
+void name_webvtt_tracks(AVFormatContext& input) {
+  for (const AVStream* stream : std::span(input.streams, input.nb_streams)) {
+    AVCodecParameters& track = *stream->codecpar;
+    const std::string_view header(reinterpret_cast<const char*>(track.extradata), track.extradata_size);
+    if (track.codec_type == AVMEDIA_TYPE_SUBTITLE && track.codec_id == AV_CODEC_ID_NONE &&
+        header.starts_with("WEBVTT"))
+      track.codec_id = AV_CODEC_ID_WEBVTT;
+  }
+}
+
+std::set<int> telemetry_tracks(const Path& clip, const AVFormatContext& input) {
+  constexpr int kPacketsJudged = 2000;
+  std::vector<int> texts;
+  for (const AVStream* stream : std::span(input.streams, input.nb_streams)) {
+    if (is_text(*stream)) texts.push_back(stream->index);
+  }
+  if (texts.empty()) return {};
+  Demuxer demuxer(clip);
+  if (av::is_format(input, "mov")) demuxer.keep_only(texts);
+  std::map<int, std::pair<int, int>> lines;  // With a location, and without.
+  const av::Packet packet(av_packet_alloc());
+  for (int count = 0; count < kPacketsJudged && demuxer.read(*packet); ++count) {
+    if (std::ranges::count(texts, packet->stream_index) == 0 || packet->size <= 2) continue;
+    auto& [with, without] = lines[packet->stream_index];
+    ++(gives_location(*packet) ? with : without);
+  }
+  std::set<int> tracks;
+  for (const auto& [track, counts] : lines) {
+    if (counts.first >= counts.second) tracks.insert(track);
+  }
+  return tracks;
+}
+
 std::unique_ptr<CarriedStream> carry_subtitles(const AVStream& stream, Muxer& muxer) {
   const AVCodecID id = stream.codecpar->codec_id;
   if (id == text_codec_of(muxer) ||
@@ -126,9 +182,7 @@ std::unique_ptr<CarriedStream> carry_subtitles(const AVStream& stream, Muxer& mu
     return std::make_unique<CarriedSubtitles>(stream, muxer);
 
   // Only a decoder of text has a header, with the styles that its lines refer to.
-  const AVCodecDescriptor* kind = avcodec_descriptor_get(id);
-  av::Codec decoder =
-      kind != nullptr && (kind->props & AV_CODEC_PROP_TEXT_SUB) != 0 ? av::open_decoder(stream) : nullptr;
+  av::Codec decoder = is_text(stream) ? av::open_decoder(stream) : nullptr;
   const AVCodec* codec = avcodec_find_encoder(text_codec_of(muxer));
   if (!decoder || decoder->subtitle_header == nullptr || codec == nullptr) return nullptr;
   av::Codec encoder(avcodec_alloc_context3(codec));

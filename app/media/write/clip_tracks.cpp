@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <deque>
 #include <map>
 #include <span>
@@ -32,7 +33,10 @@ class ClipTracks final : public AudioTrack {
         format_(output_format(options.path)),
         whole_(options.sound->whole),
         piped_(options.sound->clip == kStandardInput),
-        end_(options.end.value_or(INFINITY)) {}
+        end_(options.end.value_or(INFINITY)) {
+    name_webvtt_tracks(demuxer_.input());
+    if (!piped_) telemetry_ = telemetry_tracks(options.sound->clip, demuxer_.input());
+  }
 
   void attach(Muxer& muxer, double origin) override {
     muxer_ = &muxer;
@@ -42,8 +46,7 @@ class ClipTracks final : public AudioTrack {
     for (const AVStream* stream : streams_of(demuxer_.input())) {
       const AVMediaType type = stream->codecpar->codec_type;
       if (type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_SUBTITLE) add_track(*stream);
-      if (type == AVMEDIA_TYPE_ATTACHMENT && muxer.is("matroska") && stream->codecpar->extradata_size > 0)
-        muxer.add_stream(*stream);  // The subtitles' fonts.
+      if (type == AVMEDIA_TYPE_ATTACHMENT && muxer.is("matroska")) add_attachment(*stream);
       // Waiting on a pipe for the next subtitle would hold the picture up, so there the picture sets the
       // pace.
       const bool paces =
@@ -52,10 +55,7 @@ class ClipTracks final : public AudioTrack {
       if (paces || tracks_.contains(stream->index)) kept.push_back(stream->index);
     }
     demuxer_.keep_only(kept);
-    for (const char* key : kCarriedTags) {
-      if (const AVDictionaryEntry* tag = av_dict_get(demuxer_.input().metadata, key, nullptr, 0))
-        av_dict_set(&muxer.context().metadata, key, tag->value, 0);
-    }
+    for (const char* key : kCarriedTags) copy_tag(demuxer_.input().metadata, muxer.context().metadata, key);
   }
 
   void write_until(double time) override {
@@ -85,16 +85,37 @@ class ClipTracks final : public AudioTrack {
     std::int64_t next_time = 0;
   };
 
+  /// Only the subtitles' fonts, since a cover or a log may give a location.
+  void add_attachment(const AVStream& stream) const {
+    const AVDictionaryEntry* type = av_dict_get(stream.metadata, "mimetype", nullptr, 0);
+    const AVCodecID id = stream.codecpar->codec_id;
+    const bool is_font = id == AV_CODEC_ID_TTF || id == AV_CODEC_ID_OTF ||
+                         (type != nullptr && std::strstr(type->value, "font") != nullptr);
+    if (is_font && stream.codecpar->extradata_size > 0) {
+      muxer_->add_stream(stream);
+    } else {
+      log::note("an attachment that is no font is left out.");
+    }
+  }
+
   void add_track(const AVStream& stream) {
+    if (telemetry_.contains(stream.index)) {
+      log::note("a subtitle track gives the location, so it is left out.");
+      return;
+    }
     const bool is_sound = stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
     const char* codec = avcodec_get_name(stream.codecpar->codec_id);
     if (auto carried = is_sound ? carry_sound(stream, *muxer_) : carry_subtitles(stream, *muxer_)) {
       tracks_.emplace(stream.index, Track{std::move(carried), av_q2d(stream.time_base)});
     } else if (is_sound) {
       log::warning(fmt::format("a sound track ({}) cannot be read, and is left out.", codec));
+    } else if (stream.codecpar->codec_id == AV_CODEC_ID_NONE) {
+      log::note("a subtitle track is in a format that this FFmpeg does not know, so it is left out.");
     } else {
+      const bool fits_matroska = avformat_query_codec(av_guess_format("matroska", nullptr, nullptr),
+                                                      stream.codecpar->codec_id, FF_COMPLIANCE_NORMAL) == 1;
       log::note(fmt::format("{} cannot hold the subtitles ({}), so they are left out.{}", format_.name, codec,
-                            muxer_->is("matroska") ? "" : " Try .mkv."));
+                            fits_matroska ? " Try .mkv." : ""));
     }
   }
 
@@ -148,8 +169,7 @@ class ClipTracks final : public AudioTrack {
                   milliseconds(original->start),
                   milliseconds(original->end),
                   nullptr};
-      if (const AVDictionaryEntry* title = av_dict_get(original->metadata, "title", nullptr, 0))
-        av_dict_set(&chapter->metadata, "title", title->value, 0);
+      copy_tag(original->metadata, chapter->metadata, "title");
       av::check(av_dynarray_add_nofree(static_cast<void*>(&output.chapters),
                                        reinterpret_cast<int*>(&output.nb_chapters), chapter),
                 "add a chapter");
@@ -161,6 +181,7 @@ class ClipTracks final : public AudioTrack {
   bool whole_;
   bool piped_;
   double end_;  // Once attached, in seconds of the output.
+  std::set<int> telemetry_;
   Muxer* muxer_ = nullptr;
   double origin_ = 0;
   std::map<int, Track> tracks_;  // By their streams in the clip.

@@ -2,6 +2,8 @@
 
 // What travels beside a clip's picture: sound, subtitles, chapters and tags.
 
+#include <set>
+
 #include "app/media/write/audio_track.hpp"
 
 namespace halotone {
@@ -26,5 +28,12 @@ class CarriedStream {
 /// Each adds a stream to the muxer: a copy where that will do, and otherwise encoded. Null if neither can be.
 std::unique_ptr<CarriedStream> carry_sound(const AVStream& stream, Muxer& muxer);
 std::unique_ptr<CarriedStream> carry_subtitles(const AVStream& stream, Muxer& muxer);
+
+/// The subtitle tracks that mostly give coordinates, judged by their start. `input` is the clip, open
+/// already. In any other track, `carry_subtitles` drops the lines that do.
+std::set<int> telemetry_tracks(const Path& clip, const AVFormatContext& input);
+
+/// libav does not know the name under which mkvmerge stores WebVTT.
+void name_webvtt_tracks(AVFormatContext& input);
 
 }  // namespace halotone

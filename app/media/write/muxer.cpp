@@ -6,9 +6,21 @@
 #include <cmath>
 #include <span>
 
+#include "app/base/log.hpp"
+#include "app/media/write/coordinates.hpp"
 #include "kernels/base/error.hpp"
 
 namespace halotone {
+
+void copy_tag(const AVDictionary* from, AVDictionary*& to, const char* key) {
+  const AVDictionaryEntry* tag = av_dict_get(from, key, nullptr, 0);
+  if (tag == nullptr) return;
+  if (has_coordinates(tag->value)) {
+    log::note(fmt::format("a {} gives a location, so it is left out.", key));
+  } else {
+    av_dict_set(&to, key, tag->value, 0);
+  }
+}
 
 Muxer::Muxer(const char* format, const Path& file, const Path& name) : name_(name.string()) {
   AVFormatContext* context = nullptr;
@@ -45,8 +57,7 @@ void Muxer::describe(int stream, const AVStream& original) {
   AVStream& made = *context_->streams[stream];
   made.disposition = original.disposition;
   for (const char* key : {"language", "title", "filename", "mimetype"}) {
-    if (const AVDictionaryEntry* tag = av_dict_get(original.metadata, key, nullptr, 0))
-      av_dict_set(&made.metadata, key, tag->value, 0);
+    copy_tag(original.metadata, made.metadata, key);
   }
 }
 

@@ -4,6 +4,9 @@
 
 namespace halotone {
 
+/// Copies a tag if it is there, unless it gives a location.
+void copy_tag(const AVDictionary* from, AVDictionary*& to, const char* key);
+
 /// A container being written.
 class Muxer {
  public:
