@@ -49,7 +49,7 @@ TEST_F(TracksTest, ACutEndsPictureAndSoundAtTheTimeGiven) {
                                              {"pcm.mov --start 0.33 --end 1.03 -o a.mkv", 1e-6},
                                              {"flac.mkv --end 0.7 -o a.mkv", 1e-6},
                                              {"opus.mkv --end 0.7 -o a.webm", 0.001},
-                                             {"screen.mp4 --start 0.33 --end 1.03 -o a.webm", 0.007}}) {
+                                             {"screen.mp4 --start 0.33 --end 1.03 -o a.webm", 0.001}}) {
     pass_through(arguments);
     EXPECT_NEAR(seconds_of_sound(words(arguments).back()), 0.7, tolerance) << arguments;
   }
@@ -186,6 +186,26 @@ TEST_F(TracksTest, WebVttIsReadAsMkvmergeStoresIt) {
     pass_through("in.mkv -o " + output);
     EXPECT_THAT(ffmpeg("-i " + output + " -map 0:s -f srt -"), HasSubstr("Hello")) << output;
   }
+}
+
+TEST_F(TracksTest, CutSoundHoldsTheRangeAlone) {
+  const auto loudest = [](const std::string& arguments) {
+    int most = 0;
+    for (const char sample : ffmpeg(arguments + " -map 0:a -ac 1 -f s8 -"))
+      most = std::max(most, std::abs(sample));
+    return most;
+  };
+  // Loud up to 0.96 s, and from 2 s on.
+  ffmpeg(
+      "-f lavfi -i color=s=16x16:r=10 -f lavfi -i aevalsrc='0.9*sin(6000*t)*not(between(t,0.96,2))':s=44100 "
+      "-t 3 -c:a aac in.mp4");
+  pass_through("in.mp4 --start 1 --end 1.9 -o a.mp4");
+  EXPECT_LE(loudest("-ignore_editlist 1 -i a.mp4"), 2);
+  for (const std::string output : {"a.mp4", "a.mkv", "a.webm"}) {
+    pass_through("in.mp4 --start 0.51 -o " + output);
+    EXPECT_GT(loudest("-i " + output + " -af atrim=end_sample=200"), 80) << output;
+  }
+  EXPECT_EQ(probe("a.mkv", "stream=codec_name,sample_rate", "a"), words("flac 44100"));
 }
 
 }  // namespace

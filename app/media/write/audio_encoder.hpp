@@ -12,17 +12,17 @@ extern "C" {
 
 namespace halotone {
 
-/// Encodes AAC, or Opus for WebM and PCM for QuickTime, into a stream of its own. Samples are placed by their
+/// Encodes the sound that a container takes, into a stream of its own. Samples are placed by their
 /// times rather than by counting: gaps are filled, overlaps cut, and a clock that drifts is followed by
 /// stretching.
 class AudioEncoder {
  public:
   static constexpr int kRate = 48000;
 
-  /// A file's sound has the picture's clock, so it is never stretched.
-  enum class Clock : std::uint8_t { Drifting, Shared };
-
-  AudioEncoder(Muxer& muxer, int channels, Clock clock = Clock::Drifting);
+  /// For a microphone.
+  AudioEncoder(Muxer& muxer, int channels);
+  /// For a clip's sound, which has the picture's clock and is never stretched.
+  AudioEncoder(Muxer& muxer, const AVCodecContext& decoder);
 
   [[nodiscard]] int stream() const { return stream_; }
 
@@ -34,6 +34,9 @@ class AudioEncoder {
   void finish();
 
  private:
+  enum class Clock : std::uint8_t { Drifting, Shared };
+
+  AudioEncoder(Muxer& muxer, av::Codec encoder, Clock clock);
   void configure(const AVFrame& samples);
   void fill_silence(double until);
   [[nodiscard]] std::int64_t samples_so_far() const { return encoded_ + av_audio_fifo_size(waiting_.get()); }
@@ -46,6 +49,8 @@ class AudioEncoder {
   Muxer& muxer_;
   Clock clock_;
   av::Codec encoder_;
+  int rate_;
+  int delay_ = 0;  // Samples by which the container counts times late.
   int frame_size_ = 0;
   int stream_ = 0;
   std::unique_ptr<SwrContext, av::Free<swr_free>> resampler_;

@@ -105,7 +105,8 @@ class ClipTracks final : public AudioTrack {
     }
     const bool is_sound = stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
     const char* codec = avcodec_get_name(stream.codecpar->codec_id);
-    if (auto carried = is_sound ? carry_sound(stream, *muxer_) : carry_subtitles(stream, *muxer_)) {
+    if (auto carried = is_sound ? carry_sound(stream, *muxer_, origin_ > 0 || !whole_ || std::isfinite(end_))
+                                : carry_subtitles(stream, *muxer_)) {
       tracks_.emplace(stream.index, Track{std::move(carried), av_q2d(stream.time_base)});
     } else if (is_sound) {
       log::warning(fmt::format("a sound track ({}) cannot be read, and is left out.", codec));

@@ -26,7 +26,7 @@ class CarriedStream {
 };
 
 /// Each adds a stream to the muxer: a copy where that will do, and otherwise encoded. Null if neither can be.
-std::unique_ptr<CarriedStream> carry_sound(const AVStream& stream, Muxer& muxer);
+std::unique_ptr<CarriedStream> carry_sound(const AVStream& stream, Muxer& muxer, bool cut);
 std::unique_ptr<CarriedStream> carry_subtitles(const AVStream& stream, Muxer& muxer);
 
 /// The subtitle tracks that mostly give coordinates, judged by their start. `input` is the clip, open
