@@ -146,6 +146,18 @@ std::span<const std::uint8_t> side_data(const AVStream& stream, AVPacketSideData
 #endif
 }
 
+void add_side_data(AVStream& stream, AVPacketSideDataType type, std::span<const std::uint8_t> data) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 100)
+  const AVPacketSideData* made = av_packet_side_data_new(
+      &stream.codecpar->coded_side_data, &stream.codecpar->nb_coded_side_data, type, data.size(), 0);
+  std::uint8_t* room = made != nullptr ? made->data : nullptr;
+#else
+  std::uint8_t* room = av_stream_new_side_data(&stream, type, data.size());
+#endif
+  if (room == nullptr) throw std::bad_alloc();
+  std::ranges::copy(data, room);
+}
+
 bool read_packet(AVFormatContext& input, AVPacket& packet) {
   av_packet_unref(&packet);
   return av_read_frame(&input, &packet) >= 0;

@@ -61,6 +61,8 @@ bool is_format(const AVFormatContext& input, const char* names);
 /// Empty if the stream has none of that type.
 std::span<const std::uint8_t> side_data(const AVStream& stream, AVPacketSideDataType type);
 
+void add_side_data(AVStream& stream, AVPacketSideDataType type, std::span<const std::uint8_t> data);
+
 /// The next packet, into one that may still hold the last. False at the end, or where the file is cut off.
 bool read_packet(AVFormatContext& input, AVPacket& packet);
 

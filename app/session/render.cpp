@@ -44,7 +44,7 @@ void prepare_offline(Job& job, const Source& source) {
     const double frames_end = std::max(info.start, *job.output.origin) + job.frames / info.rate;
     const bool all_frames =
         job.frames == 0 || (info.seekable && frames_end > source.status().end - kTimeSlack);
-    job.output.sound = {info.name, all_frames};
+    job.output.sound = {info.name, all_frames, job.framing.crop.empty() && !job.framing.mirror};
   }
   give_a_gif_its_palette(job, gives_alpha(job.chain, info.has_alpha));
 }

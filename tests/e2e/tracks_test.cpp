@@ -208,5 +208,25 @@ TEST_F(TracksTest, CutSoundHoldsTheRangeAlone) {
   EXPECT_EQ(probe("a.mkv", "stream=codec_name,sample_rate", "a"), words("flac 44100"));
 }
 
+TEST_F(TracksTest, TimecodeAndStereoStayWhileTheyHoldAndAreElseNamed) {
+  ffmpeg("-f lavfi -i color=s=32x32:r=25:d=2 -c:v prores_ks -timecode 01:00:00:00 timecode.mov");
+  pass_through("timecode.mov --start 1.2 -o a.mov");
+  EXPECT_EQ(probe("a.mov", "stream_tags=timecode"), Words{"01:00:01:05"});
+  for (const char* output : {"--fps 10 -o a.mov", "-o a.gif"})
+    EXPECT_THAT(pass_through(std::string("timecode.mov ") + output).err, HasSubstr("timecode"));
+
+  ffmpeg("-f lavfi -i color=s=32x32:r=25:d=0.2 -c:v ffv1 flat.mkv");
+  ASSERT_TRUE(succeeded(
+      Process(words("mkvmerge -q -o sphere.mkv --stereo-mode 0:3 --projection-type 0:1 flat.mkv")).wait()));
+  for (const std::string output : {"a.mp4", "a.mkv", "a.webm"}) {
+    pass_through("sphere.mkv -o " + output);
+    EXPECT_THAT(probe(output, "stream_side_data"),
+                testing::IsSupersetOf({"equirectangular", "top and bottom"}))
+        << output;
+  }
+  EXPECT_THAT(pass_through("sphere.mkv --crop 16x16+0+0 -o a.mp4").err,
+              HasSubstr("360° projection and stereo layout"));
+}
+
 }  // namespace
 }  // namespace halotone::test

@@ -13,6 +13,7 @@
 #include "app/base/log.hpp"
 #include "app/media/demuxer.hpp"
 #include "app/media/standard_input.hpp"
+#include "app/media/write/picture_tags.hpp"
 #include "kernels/base/text.hpp"
 
 namespace halotone {
@@ -29,7 +30,8 @@ std::span<AVStream*> streams_of(const AVFormatContext& input) { return {input.st
 class ClipTracks final : public AudioTrack {
  public:
   explicit ClipTracks(const OutputOptions& options)
-      : demuxer_(options.sound->clip),
+      : options_(options),
+        demuxer_(options.sound->clip),
         format_(output_format(options.path)),
         whole_(options.sound->whole),
         piped_(options.sound->clip == kStandardInput),
@@ -56,6 +58,8 @@ class ClipTracks final : public AudioTrack {
     }
     demuxer_.keep_only(kept);
     for (const char* key : kCarriedTags) copy_tag(demuxer_.input().metadata, muxer.context().metadata, key);
+    if (const auto lost = carry_picture_tags(demuxer_.input(), options_, &muxer); !lost.empty())
+      log::note(fmt::format("the clip's {} cannot be kept in this output.", join(lost, " and ")));
   }
 
   void write_until(double time) override {
@@ -177,6 +181,7 @@ class ClipTracks final : public AudioTrack {
     }
   }
 
+  const OutputOptions& options_;
   Demuxer demuxer_;
   const OutputFormat& format_;
   bool whole_;
@@ -197,8 +202,8 @@ std::unique_ptr<AudioTrack> open_clip_tracks(const OutputOptions& options) {
   return std::make_unique<ClipTracks>(options);
 }
 
-void note_tracks_left_out(const Path& clip, const OutputFormat& format) {
-  const av::Input input = av::open_input(clip);
+void note_tracks_left_out(const OutputOptions& options) {
+  const av::Input input = av::open_input(options.sound->clip);
   const auto has_stream = [&](AVMediaType type) {
     return std::ranges::any_of(
         streams_of(*input), [type](const AVStream* stream) { return stream->codecpar->codec_type == type; });
@@ -212,9 +217,10 @@ void note_tracks_left_out(const Path& clip, const OutputFormat& format) {
   if (input->nb_chapters > 0) names.emplace_back("chapters");
   if (has_tag("title")) names.emplace_back("title");
   if (has_tag("creation_time") || has_tag("date")) names.emplace_back("date");
+  std::ranges::copy(carry_picture_tags(*input, options, nullptr), std::back_inserter(names));
   if (!names.empty())
-    log::note(
-        fmt::format("{} takes only the picture, and leaves out the clip's {}.", format.name, join(names)));
+    log::note(fmt::format("{} takes only the picture, and leaves out the clip's {}.",
+                          output_format(options.path).name, join(names)));
 }
 
 }  // namespace halotone

@@ -8,11 +8,12 @@
 
 namespace halotone {
 
-/// All of that from `options.sound`, cut to the range. What the container cannot hold is named in a note.
+/// All of that from `options.sound`, cut to the range. What the container cannot hold is named in a note. The
+/// options must outlive it.
 std::unique_ptr<AudioTrack> open_clip_tracks(const OutputOptions& options);
 
 /// Names in a note what the clip has of it, for a format that holds none.
-void note_tracks_left_out(const Path& clip, const OutputFormat& format);
+void note_tracks_left_out(const OutputOptions& options);
 
 /// One of a clip's streams on its way into a muxer.
 class CarriedStream {

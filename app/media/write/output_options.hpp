@@ -11,7 +11,8 @@ namespace halotone {
 /// A clip whose sound, subtitles, chapters and tags are to be carried into the output.
 struct ClipSound {
   Path clip;
-  bool whole = true;  ///< They go on after the picture, up to any `end`. Otherwise they end with it.
+  bool whole = true;          ///< They go on after the picture, up to any `end`. Otherwise they end with it.
+  bool whole_picture = true;  ///< It is neither cropped nor mirrored.
 };
 
 struct OutputOptions {

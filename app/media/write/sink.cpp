@@ -22,7 +22,7 @@ std::unique_ptr<Sink> open_sink_for(const OutputFormat& format, const OutputOpti
 std::unique_ptr<Sink> open_file_sink(const OutputOptions& options, OpenAudioTrack microphone) {
   const OutputFormat& format = output_format(options.path);
   std::unique_ptr<Sink> sink = open_sink_for(format, options, microphone);
-  if (options.sound && !format.sound) note_tracks_left_out(options.sound->clip, format);
+  if (options.sound && !format.sound) note_tracks_left_out(options);
   if (options.has_alpha && !keeps_alpha(options) && !options.matte) {
     log::note(
         fmt::format("{}{} holds no transparency, so the picture lies on black. --matte sets the colour.",
