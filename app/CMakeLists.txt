@@ -9,13 +9,13 @@ add_library(halotone_text OBJECT ${text_sources})
 target_link_libraries(halotone_text PRIVATE halotone_kernels nlohmann_json::nlohmann_json)
 target_compile_options(halotone_text PRIVATE -O0)
 add_library(halotone_session OBJECT ${session_sources})
-target_link_libraries(halotone_session PRIVATE halotone_kernels opencv::imgcodecs PkgConfig::libav)
+target_link_libraries(halotone_session PRIVATE halotone_kernels PkgConfig::libav)
 
 file(GLOB media_sources CONFIGURE_DEPENDS devices/*.cpp media/*.cpp media/*/*.cpp)
 add_library(halotone_core STATIC ${media_sources} $<TARGET_OBJECTS:halotone_session> $<TARGET_OBJECTS:halotone_text>)
 target_link_libraries(halotone_core
   PUBLIC halotone_kernels
-  PRIVATE opencv::imgcodecs opencv::videoio PkgConfig::libav PkgConfig::pictures PkgConfig::pulse)
+  PRIVATE opencv::videoio PkgConfig::libav PkgConfig::pictures PkgConfig::pulse)
 foreach(kind palettes looks kernels studies)
   file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/${kind}/[^.]*)
   embed_files(halotone_core embedded_${kind} ${files})

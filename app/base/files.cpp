@@ -45,6 +45,12 @@ std::string size_text(std::int64_t bytes) {
 void require_readable(const Path& path) {
   const std::string name = path.string();
   if (access(path.c_str(), R_OK) != 0) {
+    if (name.find("://") != std::string::npos) {
+      throw Error(
+          fmt::format("'{}' is a URL, and halotone opens no network. Pipe a stream in: ffmpeg -i URL -c copy "
+                      "-f matroska - | halotone -",
+                      name));
+    }
     throw Error(
         fmt::format("cannot read '{}': {}. Check its name and permissions.", name, std::strerror(errno)));
   }

@@ -23,7 +23,7 @@ bool is_whole_jpeg(std::span<const std::uint8_t> jpeg) {
 MjpegDecoder::MjpegDecoder(const std::optional<Gpu>& gpu, const BufferPool& pool)
     : pool_(pool),
       table_adder_(nullptr, [](AVBSFContext* filter) { av_bsf_free(&filter); }),
-      software_(avcodec_alloc_context3(avcodec_find_decoder(AV_CODEC_ID_MJPEG))),
+      software_(avcodec_alloc_context3(av::find_decoder(AV_CODEC_ID_MJPEG))),
       wrapper_(pool.memory()),
       why_software_(gpu ? "" : "nvJPEG needs the CUDA backend") {
   AVBSFContext* filter = nullptr;

@@ -1,7 +1,6 @@
 #include "app/files/palette_file.hpp"
 
 #include <fmt/format.h>
-#include <opencv2/imgcodecs.hpp>
 
 #include <algorithm>
 #include <array>
@@ -13,9 +12,9 @@
 #include "app/base/log.hpp"
 #include "app/files/palette_formats.hpp"
 #include "app/media/read/still.hpp"
+#include "app/media/write/picture_encoder.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
-#include "kernels/image/mat.hpp"
 #include "kernels/image/notation.hpp"
 #include "kernels/palette/kmeans.hpp"
 
@@ -160,11 +159,9 @@ std::string palette_file_bytes(const Path& path, const Palette& palette) {
     throw UsageError(fmt::format(
         "cannot tell a palette format from '{}'. End the name in .gpl, .hex or .png.", path.string()));
   }
-  const Image strip({{static_cast<int>(palette.size()), 1}, Format::Bgr});
-  for (int x = 0; x < strip.view().width; ++x) strip.view().set(x, 0, palette[x]);
-  std::vector<std::uint8_t> bytes;
-  cv::imencode(extension, as_mat(strip.view()), bytes);
-  return {bytes.begin(), bytes.end()};
+  const Image strip({{static_cast<int>(palette.size()), 1}, Format::Bgra});
+  std::ranges::copy(palette, reinterpret_cast<Color*>(strip.view().data));
+  return PictureEncoder({.path = "strip.png"}).encode(strip.view(), {});
 }
 
 }  // namespace halotone

@@ -2,11 +2,14 @@
 
 extern "C" {
 #include <libavutil/avstring.h>
+#include <libavutil/intreadwrite.h>
 }
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
+#include <cstdlib>
 
 #include "app/media/standard_input.hpp"
 #include "kernels/base/error.hpp"
@@ -14,17 +17,21 @@ extern "C" {
 namespace halotone::av {
 namespace {
 
-void close_pipe(AVIOContext** pipe) {
-  if (*pipe == nullptr) return;
-  const std::unique_ptr<PipeReader> reader(static_cast<PipeReader*>((*pipe)->opaque));
-  av_freep(static_cast<void*>(&(*pipe)->buffer));
-  avio_context_free(pipe);
+/// Only what libav has opened itself has a class.
+void close_bytes(AVIOContext** bytes) {
+  if (*bytes == nullptr || (*bytes)->av_class != nullptr) {
+    avio_closep(bytes);
+    return;
+  }
+  const std::unique_ptr<PipeReader> reader(static_cast<PipeReader*>((*bytes)->opaque));
+  av_freep(static_cast<void*>(&(*bytes)->buffer));
+  avio_context_free(bytes);
 }
 
-using Pipe = std::unique_ptr<AVIOContext, Free<close_pipe>>;
+using Bytes = std::unique_ptr<AVIOContext, Free<close_bytes>>;
 
 /// libav is told that it cannot seek, so that it never waits for the end. It still may go back.
-Pipe open_pipe() {
+Bytes open_pipe() {
   constexpr int kBufferBytes = 1 << 16;
   const auto read = [](void* reader, std::uint8_t* bytes, int size) {
     const int count = static_cast<PipeReader*>(reader)->read({bytes, static_cast<std::size_t>(size)});
@@ -34,34 +41,41 @@ Pipe open_pipe() {
     return whence == SEEK_SET && static_cast<PipeReader*>(reader)->seek(place) ? place : AVERROR(ESPIPE);
   };
   auto reader = std::make_unique<PipeReader>();
-  Pipe pipe(avio_alloc_context(static_cast<std::uint8_t*>(av_malloc(kBufferBytes)), kBufferBytes, 0,
-                               reader.release(), read, nullptr, seek));
+  Bytes pipe(avio_alloc_context(static_cast<std::uint8_t*>(av_malloc(kBufferBytes)), kBufferBytes, 0,
+                                reader.release(), read, nullptr, seek));
   pipe->seekable = 0;
   return pipe;
 }
 
-struct FormatGuess {
-  const AVInputFormat* format = nullptr;
-  bool weak = false;  ///< Almost any bytes pass for something, such as a raw palette for MP3.
-};
-
-/// The format that the file's own bytes suggest. Its name has no say, so that "notes.txt" is not ANSI art and
-/// "100%d.png" is not a sequence.
-FormatGuess sniff_format(AVIOContext& file) {
-  FormatGuess guess;
-  guess.weak = av_probe_input_buffer2(&file, &guess.format, "", nullptr, 0, 0) <= AVPROBE_SCORE_RETRY;
-  return guess;
-}
-
-FormatGuess sniff_format(const Path& path) {
+Bytes open_bytes(const Path& path) {
+  if (path == kStandardInput) return open_pipe();
   require_readable(path);
   AVIOContext* file = nullptr;
-  check(avio_open(&file, url_of(path).c_str(), AVIO_FLAG_READ), fmt::format("read '{}'", path.string()));
-  const FormatGuess guess = sniff_format(*file);
-  const int failure = file->error;
-  avio_closep(&file);
-  check(failure, fmt::format("read '{}'", path.string()));
-  return guess;
+  check(avio_open(&file, url_of(path).c_str(), AVIO_FLAG_READ), "read " + quoted_name(path));
+  return Bytes(file);
+}
+
+/// Refuses what libav would misread, or call damaged.
+void check_start(AVIOContext& bytes, const std::string& name) {
+  std::string start(256, '\0');
+  avio_read(&bytes, reinterpret_cast<std::uint8_t*>(start.data()), static_cast<int>(start.size()));
+  avio_seek(&bytes, 0, SEEK_SET);
+  const auto number_after = [&](const char* mark) {
+    const std::size_t place = start.find(mark);
+    return place == std::string::npos
+               ? 1
+               : static_cast<int>(std::clamp(std::strtol(&start[place + 2], nullptr, 10), 1L, long{INT_MAX}));
+  };
+  const auto side_at = [&](int place) { return std::max<int>(AV_RL16(&start[place]), 1); };
+  if (start.starts_with("GIF8")) require_size_within_limits({side_at(6), side_at(8)}, name.c_str());
+  if (start.starts_with("YUV4MPEG2"))
+    require_size_within_limits({number_after(" W"), number_after(" H")}, name.c_str());
+  const char* kind = start.starts_with("%PDF")                                        ? "a PDF"
+                     : start.substr(128, 4) == "DICM"                                 ? "a DICOM file"
+                     : start.find("<svg") != std::string::npos && start.find('<') < 4 ? "an SVG drawing"
+                                                                                      : nullptr;
+  if (kind != nullptr)
+    throw Error(fmt::format("{} is {}, which halotone does not read. Export it as PNG.", name, kind));
 }
 
 bool has_sized_picture(const AVFormatContext& input) {
@@ -69,8 +83,43 @@ bool has_sized_picture(const AVFormatContext& input) {
                              [](const AVStream* stream) { return stream->codecpar->width > 0; });
 }
 
-bool names_other_files(std::string_view format) {
-  return format == "hls" || format == "concat" || format == "dash" || format == "sdp" || format == "imf";
+/// Not playlists, scripts or devices, nor what libav hands to another library.
+bool reads_only_its_bytes(const AVInputFormat& format) {
+  return (format.flags & AVFMT_NOFILE) == 0 && !std::string_view(format.name).starts_with("lib") &&
+         av_match_list(format.name, "hls,concat,dash,sdp,imf,svg_pipe,avisynth,vapoursynth", ',') <= 0;
+}
+
+/// FFmpeg's own, and the libraries that docs/sources.md lists. Others, such as librsvg, open files of their
+/// own.
+bool is_listed(const AVCodec& codec) {
+  return av_codec_is_decoder(&codec) != 0 &&
+         (codec.wrapper_name == nullptr ||
+          av_match_list(codec.wrapper_name, "libdav1d,libaom,libvpx,libjxl", ',') > 0);
+}
+
+const std::string& listed_decoders() {
+  static const std::string names = [] {
+    std::string text;
+    void* place = nullptr;
+    while (const AVCodec* codec = av_codec_iterate(&place)) {
+      if (is_listed(*codec)) text += std::string(text.empty() ? "" : ",") + codec->name;
+    }
+    return text;
+  }();
+  return names;
+}
+
+/// A context that has those bytes, no name, and no way to open anything else.
+AVFormatContext* confined_context(AVIOContext& bytes) {
+  AVFormatContext* context = avformat_alloc_context();
+  if (context == nullptr) throw std::bad_alloc();
+  context->pb = &bytes;
+  context->io_open = [](AVFormatContext*, AVIOContext**, const char*, int, AVDictionary**) {
+    return AVERROR(EPERM);
+  };
+  context->protocol_whitelist = av_strdup("none");  // A demuxer passes these on to any that it starts.
+  context->codec_whitelist = av_strdup(listed_decoders().c_str());
+  return context;
 }
 
 }  // namespace
@@ -88,7 +137,7 @@ int check(int status, std::string_view doing) {
 std::string url_of(const Path& path) { return "file:" + std::filesystem::absolute(path).string(); }
 
 void close_input(AVFormatContext** input) {
-  const Pipe pipe(((*input)->flags & AVFMT_FLAG_CUSTOM_IO) != 0 ? (*input)->pb : nullptr);
+  const Bytes bytes((*input)->pb);
   avformat_close_input(input);
 }
 
@@ -96,20 +145,22 @@ std::string quoted_name(const Path& path) {
   return path == kStandardInput ? "standard input" : fmt::format("'{}'", path.string());
 }
 
-Input open_input(const Path& path) {
-  Pipe pipe = path == kStandardInput ? open_pipe() : nullptr;
-  const auto [format, weak] = pipe ? sniff_format(*pipe) : sniff_format(path);
+Input open_input(const Path& path, Probe probe) {
+  Bytes bytes = open_bytes(path);
+  check_start(*bytes, quoted_name(path));
+  // The name has no say, so that "notes.txt" is not ANSI art and "100%d.png" is not a sequence. Almost any
+  // bytes pass weakly for something, such as a raw palette for MP3.
+  const AVInputFormat* format = nullptr;
+  const bool weak = av_probe_input_buffer2(bytes.get(), &format, "", nullptr, 0, 0) <= AVPROBE_SCORE_RETRY;
+  if (bytes->error != AVERROR_EOF) check(bytes->error, "read " + quoted_name(path));
   const auto unknown = [&] {
     return Error(
         fmt::format("{} has no video: it is not a video or an image in a known format. Name one that is.",
                     quoted_name(path)));
   };
-  if (format == nullptr || names_other_files(format->name)) throw unknown();
-  AVFormatContext* context = avformat_alloc_context();
-  set_options(context, "protocol_whitelist=file");
-  context->pb = pipe.get();
-  if (const int status = avformat_open_input(&context, pipe ? "" : url_of(path).c_str(), format, nullptr);
-      status < 0) {
+  if (format == nullptr || !reads_only_its_bytes(*format)) throw unknown();
+  AVFormatContext* context = confined_context(*bytes);
+  if (const int status = avformat_open_input(&context, "", format, nullptr); status < 0) {
     if (weak) throw unknown();
     if (status == AVERROR_PATCHWELCOME || status == AVERROR(ENOMEM))
       check(status, "read " + quoted_name(path));
@@ -118,14 +169,19 @@ Input open_input(const Path& path) {
                             is_mp4 ? "its index (the moov atom) is missing" : error_text(status)));
   }
   Input input(context);
-  const AVIOContext* piped = pipe.release();
+  std::ignore = bytes.release();  // The input closes it.
+  if (probe == Probe::Headers) {
+    // Unless it has probed them, libav takes pictures one after another for one.
+    av_opt_set_int(context, "frame_size", 4096, AV_OPT_SEARCH_CHILDREN);
+    return input;
+  }
   // What it cannot find stays zero, and callers check what they need.
   avformat_find_stream_info(context, nullptr);
   if (weak && !has_sized_picture(*context)) throw unknown();
   // An MP4's index may come last, and then all of its frames are still to be read. Fragments come in order.
   const bool indexed =
       is_format(*context, "mov") && context->nb_streams > 0 && context->streams[0]->nb_frames > 0;
-  if (piped != nullptr && !indexed) static_cast<PipeReader*>(piped->opaque)->allow_forgetting();
+  if (path == kStandardInput && !indexed) static_cast<PipeReader*>(context->pb->opaque)->allow_forgetting();
   return input;
 }
 
@@ -191,8 +247,20 @@ void attach_palette(AVFrame& picture, const Palette& palette, Color unused,
   picture.data[1] = reinterpret_cast<std::uint8_t*>(table.data());
 }
 
+const AVCodec* find_decoder(AVCodecID id) {
+  void* place = nullptr;
+  while (const AVCodec* codec = av_codec_iterate(&place)) {
+    if (codec->id == id && is_listed(*codec)) return codec;
+  }
+  return nullptr;
+}
+
+std::string confining_options() {
+  return "codec_whitelist;" + listed_decoders() + "|protocol_whitelist;file";
+}
+
 Codec open_decoder(const AVStream& stream) {
-  const AVCodec* codec = avcodec_find_decoder(stream.codecpar->codec_id);
+  const AVCodec* codec = find_decoder(stream.codecpar->codec_id);
   if (codec == nullptr) return nullptr;
   Codec decoder(avcodec_alloc_context3(codec));
   decoder->pkt_timebase = stream.time_base;

@@ -27,7 +27,7 @@ struct Free {
   }
 };
 
-/// Also closes the reader of standard input, if it has one.
+/// Also closes the file or the pipe that it reads.
 void close_input(AVFormatContext** input);
 
 using Input = std::unique_ptr<AVFormatContext, Free<close_input>>;
@@ -48,9 +48,14 @@ int check(int status, std::string_view doing);
 /// An absolute "file:" URL, so that no name is taken for a protocol.
 std::string url_of(const Path& path);
 
-/// Opens a file and reads its streams' parameters. It never follows a playlist, a pattern or a link to
-/// a network. "-" is standard input. Throws with the cause.
-Input open_input(const Path& path);
+enum class Probe : std::uint8_t {
+  Headers,
+  Frames,  ///< Decodes a few, to learn the streams' parameters.
+};
+
+/// Opens a file, and nothing that it names: no playlist, pattern, reference or link to a network. "-" is
+/// standard input. Throws with the cause.
+Input open_input(const Path& path, Probe probe = Probe::Frames);
 
 /// What messages call an input.
 std::string quoted_name(const Path& path);
@@ -79,6 +84,12 @@ void point_at(AVFrame& picture, ImageView pixels, int plane = 0);
 /// Gives an indexed picture its colours, in `table`, with `unused` in the places left over.
 void attach_palette(AVFrame& picture, const Palette& palette, Color unused,
                     std::array<Color, kMaxColors>& table);
+
+/// Only among those that the manual lists. Null if there is none.
+const AVCodec* find_decoder(AVCodecID id);
+
+/// The same limits, as OpenCV passes options to libav.
+std::string confining_options();
 
 /// Null if there is no decoder for the stream, or it will not open.
 Codec open_decoder(const AVStream& stream);

@@ -12,6 +12,7 @@ namespace halotone {
 void configure_video_libraries() {
   // A stalled camera would otherwise block its thread, and so quitting, for ten seconds.
   setenv("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", "1", 1);
+  setenv("OPENCV_FFMPEG_CAPTURE_OPTIONS", av::confining_options().c_str(), 1);
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
   // OpenCV resets libav's log level, but leaves the callback.
   av_log_set_callback([](void*, int, const char*, va_list) {});

@@ -10,7 +10,8 @@ pkg_check_modules(libav IMPORTED_TARGET libavformat>=59.27 libavcodec>=59.37 lib
 if(NOT libav_FOUND)
   message(FATAL_ERROR "halotone needs the libraries of FFmpeg 5.1 or later, as Debian 12 and Ubuntu 24.04 have them.")
 endif()
-pkg_check_modules(pictures REQUIRED IMPORTED_TARGET libpng libjpeg libtiff-4 libwebp libwebpdemux libheif>=1.12 lcms2)
+pkg_check_modules(pictures REQUIRED IMPORTED_TARGET libpng libjpeg libtiff-4 libwebp libwebpdemux libheif>=1.12
+                  libavif>=0.11 lcms2)
 pkg_check_modules(pulse REQUIRED IMPORTED_TARGET libpulse)
 find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
 
@@ -21,7 +22,11 @@ string(REGEX REPLACE "[^0-9]*([0-9]+)[^0-9]*([0-9]+)" "\\1.\\2" opencv_version "
 if(opencv_version VERSION_LESS 4.6)
   message(FATAL_ERROR "halotone needs OpenCV 4.6 or later, and this is ${opencv_version}.")
 endif()
-foreach(module core imgproc imgcodecs videoio)
+set(modules core imgproc videoio)
+if(HALOTONE_TESTS)
+  list(APPEND modules imgcodecs) # A second opinion on picture files.
+endif()
+foreach(module IN LISTS modules)
   find_library(OPENCV_${module}_LIBRARY opencv_${module} REQUIRED)
   add_library(opencv::${module} UNKNOWN IMPORTED)
   set_target_properties(opencv::${module} PROPERTIES IMPORTED_LOCATION ${OPENCV_${module}_LIBRARY}

@@ -120,11 +120,9 @@ TEST_F(StillTest, TransparentPicturesAreTurnedUpright) {
     write_tiled_tiff("opaque.tif", card | cv::Scalar(0, 0, 0, 255), EXTRASAMPLE_UNASSALPHA, orientation);
     cv::cvtColor(upright, marks, cv::COLOR_BGRA2BGR);
     EXPECT_EQ(worst_error(photo_pixels("opaque.tif"), marks), 0) << orientation;
-    for (const char* file : {"a.heic", "a.avif"}) {
-      if ((orientation == 1 || orientation == 6) && write_heif(file, card, orientation)) {
-        EXPECT_LE(worst_error(photo_pixels(file), upright), 6) << file << " " << orientation;
-      }
-    }
+    if ((orientation == 1 || orientation == 6) && write_heif("a.heic", card, orientation)) {
+EXPECT_LE(worst_error(photo_pixels("a.heic"), upright), 6) << orientation;
+}
   }
 }
 
@@ -295,6 +293,74 @@ TEST_F(StillTest, ARefusalGivesTheTrueReason) {
   EXPECT_THAT([] { read_photo("cut.heic"); }, fails_with("cut short"));
   write_file("new.heic", heic.replace(heic.find("hvc1"), 4, "new1"));
   EXPECT_THAT([] { read_photo("new.heic"); }, fails_with("cannot decode 'new.heic': libheif"));
+}
+
+TEST_F(StillTest, EveryRarerFormatGivesItsColours) {
+  const cv::Mat picture = as_mat(noise({13, 9}).view()).clone();
+  cv::imwrite("in.png", picture);
+  ffmpeg("-i in.png a.tga -rle 0 plain.tga a.qoi a.sgi a.dpx a.ras a.ppm a.pam -pred 1 -pix_fmt rgb24 a.jp2");
+  for (const std::string& file : words("a.tga plain.tga a.qoi a.sgi a.dpx a.ras a.ppm a.pam a.jp2"))
+    EXPECT_EQ(worst_error(photo_pixels(file), picture), 0) << file;
+}
+
+TEST_F(StillTest, LinearLightGoesThroughTheSrgbCurve) {
+  cv::Mat light(2, 16, CV_32FC3, cv::Scalar(0.001, 0.2158, 7));
+  light.row(1).setTo(0);
+  cv::imwrite("a.pfm", light);
+  cv::imwrite("a.tif", light, {cv::IMWRITE_TIFF_COMPRESSION, COMPRESSION_NONE});
+  write_file("light.raw",
+             {reinterpret_cast<const char*>(std::vector(96, 0.2158F).data()), 96 * sizeof(float)});
+  ffmpeg("-f rawvideo -pix_fmt gbrpf32le -s 16x2 -i light.raw a.exr -format half half.exr");
+  cv::imwrite("runs.hdr", cv::Mat(2, 16, CV_32FC3, cv::Scalar::all(0.2158)));
+  write_file("plain.hdr", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n\xDD\xDD\xDD\x7E");
+  for (const char* file : {"a.pfm", "a.tif"}) EXPECT_EQ(read_photo(file).view().get(0, 0), 0xFF8003) << file;
+  for (const char* file : {"a.exr", "half.exr", "runs.hdr", "plain.hdr"})
+    EXPECT_LE(color_distance(read_photo(file).view().get(0, 0), 0x808080), 1) << file;
+  write_file("cut.hdr", read_file("runs.hdr").substr(0, read_file("runs.hdr").size() - 3));
+  EXPECT_THAT([] { read_photo("cut.hdr"); }, fails_with("is damaged"));
+}
+
+TEST_F(StillTest, ATiffOfAnyDepthIsReadAndLabIsNamed) {
+  const auto write_tiff = [](int bits, int samples, int model, std::string row) {
+    TIFF* tiff = TIFFOpen("a.tif", "w");
+    for (const auto& [tag, value] : {std::pair{TIFFTAG_IMAGEWIDTH, 2},
+                                     {TIFFTAG_IMAGELENGTH, 1},
+                                     {TIFFTAG_BITSPERSAMPLE, bits},
+                                     {TIFFTAG_SAMPLESPERPIXEL, samples},
+                                     {TIFFTAG_PHOTOMETRIC, model},
+                                     {TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG}})
+      TIFFSetField(tiff, tag, value);
+    TIFFWriteScanline(tiff, row.data(), 0);
+    TIFFClose(tiff);
+  };
+  for (const auto& [bits, row] : {std::pair{2, "\x70"}, {4, "\x5F"}, {12, "\x55\x5F\xFF"}}) {
+    write_tiff(bits, 1, PHOTOMETRIC_MINISBLACK, row);
+    EXPECT_EQ(colors_of(read_photo("a.tif").view()), (Palette{0x555555, kWhite})) << bits;
+    write_tiff(bits, 1, PHOTOMETRIC_MINISWHITE, row);
+    EXPECT_EQ(colors_of(read_photo("a.tif").view()), (Palette{0xAAAAAA, 0})) << bits;
+  }
+  write_tiff(8, 3, PHOTOMETRIC_CIELAB, "abcdef");
+  EXPECT_THAT([] { read_photo("a.tif"); }, fails_with("Lab"));
+}
+
+TEST_F(StillTest, AnAvifHasFullRangeAndKeepsItsAlphaWhenTurned) {
+  const cv::Mat card = quartered_card();
+  cv::imwrite("card.png", card);
+  cv::Mat turned, mirrored;
+  cv::rotate(card, turned, cv::ROTATE_90_COUNTERCLOCKWISE);
+  cv::flip(card, mirrored, 1);
+  for (const auto& [options, expected] : {std::pair{"-y 400 -d 10 -r limited", card},
+                                          {"-y 400 -r limited", card},
+                                          {"--irot 1", turned},
+                                          {"--imir 1", mirrored},
+                                          {"--crop 40,20,16,24", card(cv::Rect(40, 20, 16, 24))}}) {
+    ASSERT_TRUE(succeeded(
+        Process(
+            words(std::string("avifenc -s 10 --min 0 --max 0 --minalpha 0 --maxalpha 0 card.png a.avif ") +
+                  options))
+            .wait()));
+    EXPECT_LE(worst_error(photo_pixels("a.avif"), expected), 1) << options;
+  }
 }
 
 }  // namespace

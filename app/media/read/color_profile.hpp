@@ -25,7 +25,7 @@ struct ColorTags {
   std::optional<std::array<double, 8>> chromaticities;  ///< With it, x and y of white, red, green and blue.
 
   bool gray = false;  ///< The three channels are equal, so a gray profile applies.
-  bool inks = false;  ///< The pixels are CMYK, with 0 for no ink. Set it only where `ToSrgb` is then active.
+  bool inks = false;  ///< The pixels are CMYK, with 0 for no ink.
 };
 
 /// Converts a file's pixels to 8-bit sRGB, with Little CMS. HDR is tone-mapped as video is.

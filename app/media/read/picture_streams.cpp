@@ -3,9 +3,9 @@
 #include <cmath>
 #include <string_view>
 
+#include "app/media/libav.hpp"
 #include "app/media/read/file_headers.hpp"
 #include "app/media/read/still.hpp"
-#include "app/media/read/video_packets.hpp"
 #include "app/media/standard_input.hpp"
 #include "kernels/base/error.hpp"
 
@@ -15,14 +15,17 @@ namespace {
 /// A phone's photo may be followed by a gain map, which it lists under "MPF", or by a short film.
 bool has_second_picture(const Path& path) {
   using namespace std::string_view_literals;
-  const auto text_of = [](const av::Packet& packet) {
-    return packet ? std::string_view(reinterpret_cast<const char*>(packet->data), packet->size) : ""sv;
-  };
   try {
-    VideoPackets packets(path);
-    const av::Packet first = packets.next();
-    if (!first || text_of(first).substr(0, 1 << 17).find("MPF\0"sv) != std::string_view::npos) return false;
-    return text_of(packets.next()).starts_with(text_of(first).substr(0, 4));
+    const av::Input input = av::open_input(path, av::Probe::Headers);
+    const av::Packet packet(av_packet_alloc());
+    const auto next_start = [&] {
+      return av::read_packet(*input, *packet)
+                 ? std::string(packet->data, packet->data + std::min(packet->size, 1 << 17))
+                 : "";
+    };
+    const std::string first = next_start();
+    if (first.empty() || first.find("MPF\0"sv) != std::string::npos) return false;
+    return next_start().starts_with(first.substr(0, 4));
   } catch (const Error&) {
     return false;  // The reader of stills knows more formats, and gives the better message.
   }

@@ -1,7 +1,6 @@
 #include "app/media/read/still.hpp"
 
 #include <fmt/format.h>
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 #include <webp/decode.h>
 
@@ -10,22 +9,18 @@
 #include <cerrno>
 #include <climits>
 #include <cstring>
-#include <fstream>
 
+#include "app/media/read/file_headers.hpp"
 #include "app/media/read/still_formats.hpp"
 #include "kernels/image/mat.hpp"
 
 namespace halotone {
 namespace {
 
-enum class StillKind : std::uint8_t { Png, Jpeg, Tiff, WebP, Heif, Video, Other };
+enum class StillKind : std::uint8_t { Png, Jpeg, Tiff, WebP, Heif, Avif, Radiance, Libav, None };
 
 /// Enough for any header that is read here, and padded with zeros.
-std::string first_bytes_of(const Path& path) {
-  std::string start(1024, '\0');
-  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return start;
-}
+std::string first_bytes_of(const Path& path) { return read_head(path, 1024); }
 
 StillKind still_kind(std::string_view start) {
   using namespace std::string_view_literals;
@@ -36,12 +31,13 @@ StillKind still_kind(std::string_view start) {
   if (start.starts_with("\xFF\xD8\xFF")) return StillKind::Jpeg;
   if (std::ranges::count(kTiffMarks, start.substr(0, 4)) > 0) return StillKind::Tiff;
   if (start.starts_with("RIFF") && start.substr(8, 4) == "WEBP") return StillKind::WebP;
-  if (start.starts_with("GIF8")) return StillKind::Video;
-  if (start.substr(4, 4) != "ftyp") return StillKind::Other;
-  const bool animated =
-      start.substr(0, static_cast<std::uint8_t>(start[3])).find("avis") != std::string_view::npos;
-  return !animated && std::ranges::count(kStillBrands, start.substr(8, 4)) > 0 ? StillKind::Heif
-                                                                               : StillKind::Video;
+  if (start.starts_with("#?RADIANCE") || start.starts_with("#?RGBE")) return StillKind::Radiance;
+  if (start.substr(4, 4) != "ftyp") return is_libav_still(start) ? StillKind::Libav : StillKind::None;
+  const auto has_brand = [&](const char* brand) {
+    return start.substr(0, static_cast<std::uint8_t>(start[3])).find(brand) != std::string_view::npos;
+  };
+  if (has_brand("avis") || std::ranges::count(kStillBrands, start.substr(8, 4)) == 0) return StillKind::None;
+  return has_brand("avif") ? StillKind::Avif : StillKind::Heif;
 }
 
 /// All zero for any other format.
@@ -54,8 +50,6 @@ WebPBitstreamFeatures webp_features(std::string_view start) {
 
 StoredPicture decode_still(const StillRequest& request) {
   require_readable(request.path);
-  if (!is_still(request.path))
-    throw Error(request.name() + " is not an image in a known format. Save it as PNG.");
   const std::string start = first_bytes_of(request.path);
   switch (still_kind(start)) {
     case StillKind::Png:
@@ -68,21 +62,38 @@ StoredPicture decode_still(const StillRequest& request) {
       return decode_webp(request);
     case StillKind::Heif:
       return decode_heif(request);
+    case StillKind::Avif:
+      return decode_avif(request);
+    case StillKind::Radiance:
+      return decode_radiance(request);
+    case StillKind::Libav:
+      return decode_with_libav(request, start);
     default:
-      return decode_other(request, start);
+      throw Error(request.name() + " is not an image in a known format. Save it as PNG.");
   }
+}
+
+/// For want of a profile, each ink takes its share of the light.
+cv::Mat mixed_inks(const cv::Mat& inks) {
+  std::vector<cv::Mat> left;
+  cv::split(~in_8_bits(inks), left);
+  cv::Mat colors;
+  cv::merge(std::vector<cv::Mat>{left[2].mul(left[3], 1.0 / 255), left[1].mul(left[3], 1.0 / 255),
+                                 left[0].mul(left[3], 1.0 / 255)},
+            colors);
+  return colors;
 }
 
 Image read_as_requested(const StillRequest& request) {
   StoredPicture stored = decode_still(request);
   cv::Mat& pixels = stored.pixels;
-  if (pixels.channels() == 4 && !stored.color.inks && !has_transparency(pixels))
+  if (pixels.channels() == 4 && !stored.color.inks && !(request.alpha && has_transparency(pixels)))
     cv::cvtColor(pixels, pixels, cv::COLOR_BGRA2BGR);
   if (stored.premultiplied && pixels.channels() == 4)
     cv::cvtColor(in_8_bits(pixels), pixels, cv::COLOR_mRGBA2RGBA);
   ToSrgb to_srgb(request.managed ? stored.color : ColorTags());
   to_srgb.warn_if_unusable(request.name());
-  pixels = to_srgb(pixels);
+  pixels = stored.color.inks && !to_srgb.active() ? mixed_inks(pixels) : to_srgb(pixels);
   pixels = turned_upright(pixels, stored.orientation);
   return to_image(pixels);
 }
@@ -104,8 +115,9 @@ Error StillRequest::unsupported(std::string_view cause) const {
   return Error{fmt::format("cannot decode {}: {}. Save it as an ordinary PNG or JPEG.", name(), cause)};
 }
 
-StillRequest::File StillRequest::open() const {
-  File file(std::fopen(path.c_str(), "rbe"), [](std::FILE* stream) { return std::fclose(stream); });
+StillRequest::File StillRequest::open(std::string* bytes) const {
+  File file(bytes != nullptr ? fmemopen(bytes->data(), bytes->size(), "rb") : std::fopen(path.c_str(), "rbe"),
+            [](std::FILE* stream) { return std::fclose(stream); });
   if (!file) throw Error(fmt::format("cannot read {}: {}.", name(), std::strerror(errno)));
   return file;
 }
@@ -119,10 +131,7 @@ bool has_transparency(const cv::Mat& pixels) {
   return least < (pixels.depth() == CV_8U ? UINT8_MAX : UINT16_MAX);
 }
 
-bool is_still(const Path& path) {
-  const StillKind kind = still_kind(first_bytes_of(path));
-  return kind == StillKind::Other ? cv::haveImageReader(path.string()) : kind != StillKind::Video;
-}
+bool is_still(const Path& path) { return still_kind(first_bytes_of(path)) != StillKind::None; }
 
 Image read_still(const Path& path, Alpha alpha) { return read_as_requested({path, alpha == Alpha::Keep}); }
 

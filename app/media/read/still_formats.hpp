@@ -4,7 +4,6 @@
 
 #include <opencv2/core.hpp>
 
-#include <csetjmp>
 #include <cstdio>
 #include <memory>
 #include <string>
@@ -18,7 +17,7 @@ namespace halotone {
 /// A file to decode, and what is wanted of it.
 struct StillRequest {
   Path path;
-  bool alpha = false;
+  bool alpha = false;    ///< Without this, a decoder may leave it out.
   bool managed = false;  ///< Its colours will be converted to sRGB.
 
   /// In quotes, for a message.
@@ -32,30 +31,35 @@ struct StillRequest {
   [[nodiscard]] Error unsupported(std::string_view cause) const;
 
   using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
-  [[nodiscard]] File open() const;
+  /// The file, or else those bytes as one.
+  [[nodiscard]] File open(std::string* bytes = nullptr) const;
 };
 
 struct StoredPicture {
-  cv::Mat pixels;  ///< BGR, or BGRA if alpha was asked for, or inks if `color` says so. Of 8 or 16 bits.
+  cv::Mat pixels;  ///< BGR or BGRA, or inks if `color` says so. Of 8 or 16 bits.
   ColorTags color;
   int orientation = 1;  ///< As EXIF counts.
   bool premultiplied = false;
 };
 
-StoredPicture decode_png(const StillRequest& request);
+StoredPicture decode_png(const StillRequest& request, std::string* bytes = nullptr);
 StoredPicture decode_jpeg(const StillRequest& request);
 StoredPicture decode_tiff(const StillRequest& request);
 StoredPicture decode_webp(const StillRequest& request);
 StoredPicture decode_heif(const StillRequest& request);
 
-/// BMP, Netpbm, JPEG 2000 and whatever else OpenCV knows. `start` is the file's first bytes.
-StoredPicture decode_other(const StillRequest& request, std::string_view start);
+StoredPicture decode_avif(const StillRequest& request);
+StoredPicture decode_radiance(const StillRequest& request);
+
+/// BMP, Netpbm, TGA and the other rare formats. `start` is the file's first 1,024 bytes.
+bool is_libav_still(std::string_view start);
+StoredPicture decode_with_libav(const StillRequest& request, std::string_view start);
 
 bool png_declares_alpha(const Path& path);
 ColorTags png_color_tags(const Path& path);
 
-/// Opaque and upright. Empty if OpenCV cannot.
-cv::Mat decode_with_opencv(const Path& path);
+/// Linear light in 32-bit floats, through sRGB's curve to 16 bits. What is brighter than 1 is white.
+cv::Mat coded_light(const cv::Mat& light, bool premultiplied);
 
 /// Whether the pixels are BGRA, with some alpha below the most.
 bool has_transparency(const cv::Mat& pixels);
@@ -63,13 +67,5 @@ bool has_transparency(const cv::Mat& pixels);
 /// The orientation that an EXIF block gives, or 1.
 int exif_orientation(std::string_view exif);
 cv::Mat turned_upright(const cv::Mat& pixels, int orientation);
-
-/// Runs calls into a C library that reports an error by jumping. False if it did. `work` must own nothing.
-template <class Work>
-[[gnu::noinline]] bool survives(std::jmp_buf& landing, const Work& work) {
-  if (setjmp(landing) != 0) return false;
-  work();
-  return true;
-}
 
 }  // namespace halotone

@@ -1,4 +1,4 @@
-// HEIC and AVIF. libheif puts tiles together, crops and turns.
+// HEIC. libheif puts tiles together, crops and turns.
 
 #include <fmt/format.h>
 #include <libheif/heif.h>
@@ -44,6 +44,37 @@ ColorTags heif_color_tags(const heif_image_handle* handle, const heif_image* ima
   return tags;
 }
 
+/// libheif takes a monochrome picture for full range, whatever it says, so its own plane is read. Empty for
+/// any other picture.
+cv::Mat limited_gray(const heif_image_handle* handle) {
+  heif_image* image = nullptr;
+  if (heif_decode_image(handle, &image, heif_colorspace_undefined, heif_chroma_undefined, nullptr).code !=
+      heif_error_Ok)
+    return {};
+  const HeifOwner<const heif_image> owner(image, heif_image_release);
+  heif_color_profile_nclx* nclx = nullptr;
+  if (heif_image_get_chroma_format(image) != heif_chroma_monochrome ||
+      (heif_image_handle_get_nclx_color_profile(handle, &nclx).code != heif_error_Ok &&
+       heif_image_get_nclx_color_profile(image, &nclx).code != heif_error_Ok))
+    return {};
+  const HeifOwner<heif_color_profile_nclx> tags(nclx, heif_nclx_color_profile_free);
+  if (nclx->full_range_flag != 0) return {};
+  const int bits = heif_image_get_bits_per_pixel_range(image, heif_channel_Y);
+  int pitch = 0;
+  std::uint8_t* data = heif_image_get_plane(image, heif_channel_Y, &pitch);
+  const double white = bits > 8 ? UINT16_MAX : UINT8_MAX;
+  cv::Mat gray;
+  cv::Mat(heif_image_get_height(image, heif_channel_Y), heif_image_get_width(image, heif_channel_Y),
+          bits > 8 ? CV_16U : CV_8U, data, pitch)
+      .convertTo(gray, -1, white / (219 << (bits - 8)), -white * 16 / 219);
+  return gray;
+}
+
+bool is_gray(const cv::Mat& pixels) {
+  const cv::Scalar sums = cv::sum(pixels);
+  return sums[0] == sums[1] && sums[1] == sums[2];
+}
+
 }  // namespace
 
 StoredPicture decode_heif(const StillRequest& request) {
@@ -76,6 +107,10 @@ StoredPicture decode_heif(const StillRequest& request) {
                alpha ? cv::COLOR_RGBA2BGRA : cv::COLOR_RGB2BGR);
   if (deep)
     stored.pixels *= double{UINT16_MAX} / ((1 << heif_image_get_bits_per_pixel_range(image, kPixels)) - 1);
+  const cv::Mat gray = is_gray(stored.pixels) ? limited_gray(handle) : cv::Mat();
+  for (int channel = 0; channel < 3 && gray.size() == size && gray.depth() == stored.pixels.depth();
+       ++channel)
+    cv::insertChannel(gray, stored.pixels, channel);
   return stored;
 }
 

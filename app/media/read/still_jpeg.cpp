@@ -1,6 +1,6 @@
-// OpenCV decodes the pixels. libjpeg gives what it keeps back: the size beforehand, the profile, the inks of
-// a CMYK picture, and the reason for a refusal.
 
+#include "app/base/log.hpp"
+#include "app/base/long_jump.hpp"
 #include "app/media/read/still_formats.hpp"
 
 // clang-format off: each needs the one before.
@@ -23,7 +23,9 @@ class JpegReader {
     errors_.error_exit = [](j_common_ptr jpeg) {
       std::longjmp(static_cast<JpegReader*>(jpeg->client_data)->landing_, 1);
     };
-    errors_.output_message = [](j_common_ptr) {};
+    errors_.emit_message = [](j_common_ptr jpeg, int) {
+      if (jpeg->err->msg_code == JWRN_JPEG_EOF) static_cast<JpegReader*>(jpeg->client_data)->ran_out_ = true;
+    };
   }
 
   ~JpegReader() { jpeg_destroy_decompress(&jpeg_); }
@@ -47,9 +49,8 @@ class JpegReader {
     StoredPicture stored{.color = {.icc = std::string(profile, profile + profile_size),
                                    .gray = jpeg_.num_components == 1,
                                    .inks = jpeg_.out_color_space == JCS_CMYK}};
-    stored.color.inks = stored.color.inks && request_.managed && ToSrgb(stored.color).active();
-    if (!stored.color.inks) stored.pixels = decode_with_opencv(request_.path);
-    if (stored.pixels.empty()) read_rows(stored);
+    read_rows(stored);
+    if (ran_out_) log::warning(request_.name() + " is damaged or cut short. What decodes is used.");
     return stored;
   }
 
@@ -57,7 +58,7 @@ class JpegReader {
   void read_rows(StoredPicture& stored) {
     for (jpeg_saved_marker_ptr marker = jpeg_.marker_list; marker != nullptr; marker = marker->next) {
       const std::string_view bytes(reinterpret_cast<const char*>(marker->data), marker->data_length);
-      if (bytes.starts_with("Exif")) stored.orientation = exif_orientation(bytes);
+      if (bytes.starts_with("Exif") && stored.orientation == 1) stored.orientation = exif_orientation(bytes);
     }
     if (!stored.color.inks) jpeg_.out_color_space = JCS_EXT_BGR;
     cv::Mat& pixels = stored.pixels;
@@ -100,6 +101,7 @@ class JpegReader {
   jpeg_decompress_struct jpeg_{};
   jpeg_error_mgr errors_{};
   std::jmp_buf landing_{};
+  bool ran_out_ = false;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "app/base/long_jump.hpp"
 #include "app/media/read/still_formats.hpp"
 
 namespace halotone {
@@ -11,7 +12,9 @@ namespace {
 /// A PNG with its header read.
 class PngReader {
  public:
-  explicit PngReader(StillRequest request) : request_(std::move(request)), file_(request_.open()) {
+  /// With `bytes`, it reads those in place of the file, and takes their checksums on trust.
+  explicit PngReader(StillRequest request, std::string* bytes = nullptr)
+      : request_(std::move(request)), file_(request_.open(bytes)) {
     const auto fail = [](png_structp png, png_const_charp message) {
       *static_cast<std::string*>(png_get_error_ptr(png)) = message;
       png_longjmp(png, 1);
@@ -25,6 +28,10 @@ class PngReader {
       png_set_user_limits(state_.png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);  // halotone's own are lower.
       png_set_keep_unknown_chunks(state_.png, PNG_HANDLE_CHUNK_ALWAYS,
                                   reinterpret_cast<png_const_bytep>("cICP"), 1);
+      // Compressed text can be a thousand times the size of its file.
+      png_set_keep_unknown_chunks(state_.png, PNG_HANDLE_CHUNK_NEVER,
+                                  reinterpret_cast<png_const_bytep>("tEXt\0zTXt\0iTXt"), 3);
+      if (bytes != nullptr) png_set_crc_action(state_.png, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);
       png_read_info(state_.png, state_.info);
     });
   }
@@ -51,7 +58,7 @@ class PngReader {
       png_set_gray_to_rgb(png);
       png_set_bgr(png);
       if (!alpha) png_set_strip_alpha(png);
-      // A palette's values are rounded, and any other picture's lose their low byte, as in OpenCV.
+      // A palette's values are rounded, and any other picture's lose their low byte.
       if (deep) {
         png_set_swap(png);
       } else if (request_.alpha && !request_.managed) {
@@ -120,7 +127,9 @@ class PngReader {
 
 }  // namespace
 
-StoredPicture decode_png(const StillRequest& request) { return PngReader(request).decode(); }
+StoredPicture decode_png(const StillRequest& request, std::string* bytes) {
+  return PngReader(request, bytes).decode();
+}
 
 ColorTags png_color_tags(const Path& path) { return PngReader({path}).color_tags(); }
 

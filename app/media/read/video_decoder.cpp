@@ -11,7 +11,7 @@ namespace {
 /// libav's own decoders of VP8 and VP9 drop alpha, and its own of AV1 needs hardware.
 const AVCodec* find_software_codec(AVCodecID id, bool side_alpha) {
   if (side_alpha) return avcodec_find_decoder_by_name(id == AV_CODEC_ID_VP8 ? "libvpx" : "libvpx-vp9");
-  const AVCodec* codec = avcodec_find_decoder(id);
+  const AVCodec* codec = av::find_decoder(id);
   return codec != nullptr && std::string_view(codec->name) == "av1" ? nullptr : codec;
 }
 

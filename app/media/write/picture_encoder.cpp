@@ -5,26 +5,71 @@ extern "C" {
 }
 
 #include <fmt/format.h>
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
+#include <png.h>
 #include <webp/encode.h>
 
 #include <array>
+#include <cstdio>
 #include <utility>
 
 #include "app/base/log.hpp"
+#include "app/base/long_jump.hpp"
 #include "app/media/libav.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/image/mat.hpp"
 #include "kernels/image/notation.hpp"
 
+// It needs <cstdio> first.
+#include <jpeglib.h>
+
 namespace halotone {
 namespace {
 
-std::string encoded_by_opencv(const char* ending, ImageView picture, const std::vector<int>& options = {}) {
-  std::vector<std::uint8_t> bytes;
-  if (!cv::imencode(ending, as_mat(picture), bytes, options)) throw Error("cannot encode the picture.");
-  return {bytes.begin(), bytes.end()};
+std::string jpeg_of(ImageView picture, int quality) {
+  std::jmp_buf landing{};
+  jpeg_error_mgr errors{};
+  jpeg_compress_struct jpeg{.err = jpeg_std_error(&errors), .client_data = &landing};
+  errors.error_exit = [](j_common_ptr failed) {
+    std::longjmp(*static_cast<std::jmp_buf*>(failed->client_data), 1);
+  };
+  unsigned char* bytes = nullptr;
+  unsigned long size = 0;
+  const bool done = survives(landing, [&] {
+    jpeg_create_compress(&jpeg);
+    jpeg_mem_dest(&jpeg, &bytes, &size);
+    jpeg.image_width = picture.width;
+    jpeg.image_height = picture.height;
+    jpeg.input_components = 4;
+    jpeg.in_color_space = JCS_EXT_BGRX;
+    jpeg_set_defaults(&jpeg);
+    jpeg_set_quality(&jpeg, quality, TRUE);
+    jpeg_start_compress(&jpeg, TRUE);
+    for (int y = 0; y < picture.height; ++y) {
+      JSAMPROW row = picture.row(y);
+      jpeg_write_scanlines(&jpeg, &row, 1);
+    }
+    jpeg_finish_compress(&jpeg);
+  });
+  jpeg_destroy_compress(&jpeg);
+  if (!done) throw std::bad_alloc();  // Nothing else can fail.
+  const std::unique_ptr<void, void (*)(void*)> owner(bytes, std::free);
+  return {bytes, bytes + size};
+}
+
+/// Bgr or Bgra, by libpng.
+std::string plain_png_of(ImageView picture) {
+  png_image image{.version = PNG_IMAGE_VERSION,
+                  .width = static_cast<png_uint_32>(picture.width),
+                  .height = static_cast<png_uint_32>(picture.height),
+                  .format = picture.format == Format::Bgra ? PNG_FORMAT_BGRA : PNG_FORMAT_BGR,
+                  .flags = PNG_IMAGE_FLAG_FAST};
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+  std::string bytes(size, '\0');
+  if (png_image_write_to_memory(&image, bytes.data(), &size, 0, picture.data, picture.pitch, nullptr) == 0)
+    throw Error(fmt::format("libpng cannot encode the picture: {}.", image.message));
+  bytes.resize(size);
+  return bytes;
 }
 
 }  // namespace
@@ -37,8 +82,7 @@ PictureEncoder::PictureEncoder(const OutputOptions& options)
       quality_(options.quality) {}
 
 std::string PictureEncoder::encode(ImageView picture, const Palette& palette) {
-  if (kind_ == OutputKind::Jpeg)
-    return encoded_by_opencv(".jpg", picture, {cv::IMWRITE_JPEG_QUALITY, quality_});
+  if (kind_ == OutputKind::Jpeg) return jpeg_of(picture, quality_);
   if (kind_ != OutputKind::WebP) return png(picture, palette);
   if (const int usual = OutputOptions().quality; !palette.empty() && std::exchange(quality_, usual) != usual)
     log::note("--quality does nothing for a WebP in a palette's colours, which is always exact.");
@@ -46,9 +90,9 @@ std::string PictureEncoder::encode(ImageView picture, const Palette& palette) {
 }
 
 std::string PictureEncoder::png(ImageView picture, const Palette& palette) {
-  // libav stops just short of the largest picture, and OpenCV writes no palette.
+  // libav stops just short of the largest picture.
   if (av_image_check_size(picture.width, picture.height, 0, nullptr) < 0)
-    return encoded_by_opencv(".png", alpha_ ? picture : converted(picture, Format::Bgr).view());
+    return plain_png_of(alpha_ ? picture : converted(picture, Format::Bgr).view());
 
   const av::Codec encoder(avcodec_alloc_context3(avcodec_find_encoder(AV_CODEC_ID_PNG)));
   const ImageView indices = palette.empty() ? ImageView() : indexer_.index(picture, palette);
