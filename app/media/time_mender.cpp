@@ -26,7 +26,7 @@ TimeMender::TimeMender(const AVFormatContext& input, int lead, double zero)
       lead_(lead),
       may_jump_forward_((input.iformat->flags & AVFMT_TS_DISCONT) != 0),
       trusted_(av::is_format(input, "mov,avi,gif")),
-      counts_(av::is_format(input, "h264,hevc,vvc,apng")),
+      counts_(av::is_format(input, "h264,hevc,vvc")),
       tracks_{{lead, {.offset = -zero}}} {}
 
 void TimeMender::restart(double offset, double time) {

@@ -363,5 +363,23 @@ TEST_F(StillTest, AnAvifHasFullRangeAndKeepsItsAlphaWhenTurned) {
   }
 }
 
+TEST_F(StillTest, AnAnimatedPngGivesEveryFrameOfAnyDepthAndNeverItsFallback) {
+  make_base_clip(0.3);
+  for (const std::string pixels : {"rgb24", "rgba", "rgb48be", "rgba64be", "gray", "ya8"}) {
+    ffmpeg("-y -i base.mkv -pix_fmt " + pixels + " -plays 0 -f apng a.png");
+    EXPECT_EQ(read_all(*open_source("a.png")).numbers(), counting(9)) << pixels;
+  }
+  EXPECT_TRUE(succeeded(
+      Process({"sh", "-c", "cat a.png | \"$0\" render - --chain none -o a.mkv", built("halotone")}).wait()));
+  EXPECT_EQ(decode("a.mkv").numbers(), counting(9));
+
+  const std::string one = number_bytes(1), zero = number_bytes(0);
+  write_file("one.png", "\x89PNG\r\n\x1A\n" + png_chunk("IHDR", one + one + "\x08\2\0\0\0"s) +
+                            png_chunk("acTL", one + zero) + png_chunk("IDAT", as_zlib("\0\xFF\0\0"s)) +
+                            png_chunk("fcTL", zero + one + one + zero + zero + "\0\1\0\1\0\0"s) +
+                            png_chunk("fdAT", one + as_zlib("\0\0\xFF\0"s)) + png_chunk("IEND", ""));
+  EXPECT_EQ(read_photo("one.png").view().get(0, 0), 0x00FF00);
+}
+
 }  // namespace
 }  // namespace halotone::test

@@ -12,7 +12,6 @@ extern "C" {
 #include <span>
 
 #include "app/media/read/file_headers.hpp"
-#include "app/media/read/still_formats.hpp"
 #include "app/media/standard_input.hpp"
 
 namespace halotone {
@@ -138,9 +137,6 @@ void read_animation(const AVFormatContext& input, const AVStream& track, const P
     facts.plays = gif.plays;
     facts.cut_short = gif.cut_short;
     facts.first_frame_tells_alpha = !gif.clears_pixels;
-  } else if (av::is_format(input, "apng")) {
-    facts.plays = apng_plays(path);
-    facts.profile = png_color_tags(path);
   } else if (brand != nullptr && std::string_view(brand->value) == "avis") {
     const SideData icc = av::side_data(track, AV_PKT_DATA_ICC_PROFILE);
     facts.profile.icc.assign(icc.begin(), icc.end());

@@ -40,7 +40,7 @@ FieldOrder ClipPictures::fields_of(const AVFrame& picture) const {
 #endif
   const AVCodecParameters& video = *packets_.stream().codecpar;
   // A PNG's interlacing is an order of loading.
-  if (video.codec_id == AV_CODEC_ID_PNG || video.codec_id == AV_CODEC_ID_APNG) return FieldOrder::Progressive;
+  if (video.codec_id == AV_CODEC_ID_PNG) return FieldOrder::Progressive;
   if (interlaced) return top_first ? FieldOrder::TopFirst : FieldOrder::BottomFirst;
   // These say it for each frame, and a broadcast may change back and forth. For the rest, the container does.
   if (video.codec_id == AV_CODEC_ID_H264 || video.codec_id == AV_CODEC_ID_MPEG2VIDEO)

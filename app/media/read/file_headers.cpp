@@ -41,6 +41,17 @@ std::string gif_blocks(std::istream& file) {
   return start;
 }
 
+/// The first eight bytes of a PNG's chunk. Empty if there is none.
+std::string chunk_before_pixels(const Path& path, std::string_view name) {
+  std::ifstream file(path, std::ios::binary);
+  if (next_bytes(file, 8) != "\x89PNG\r\n\x1A\n") return {};
+  for (std::string chunk; (chunk = next_bytes(file, 8), file) && !chunk.ends_with("IDAT");) {
+    if (chunk.ends_with(name)) return next_bytes(file, 8);
+    file.seekg(std::llround(big_endian_at(chunk, 0, 4)) + 4, std::ios::cur);
+  }
+  return {};
+}
+
 void skip_gif_palette(std::istream& file, char flags) {
   if ((flags & 0x80) != 0) file.ignore(3 << ((flags & 7) + 1));
 }
@@ -121,17 +132,14 @@ GifHeaders read_gif_headers(const Path& path) {
 }
 
 std::optional<int> apng_plays(const Path& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (next_bytes(file, 8) != "\x89PNG\r\n\x1A\n") return std::nullopt;
-  for (std::string chunk; (chunk = next_bytes(file, 8), file) && !chunk.ends_with("IDAT");) {
-    if (chunk.ends_with("acTL")) {
-      const std::string control = next_bytes(file, 8);
-      if (big_endian_at(control, 0, 4) < 2) return std::nullopt;
-      return static_cast<int>(std::min(big_endian_at(control, 4, 4), kMostPlays));
-    }
-    file.seekg(std::llround(big_endian_at(chunk, 0, 4)) + 4, std::ios::cur);
-  }
-  return std::nullopt;
+  const std::string control = chunk_before_pixels(path, "acTL");
+  if (big_endian_at(control, 0, 4) < 2) return std::nullopt;
+  return static_cast<int>(std::min(big_endian_at(control, 4, 4), kMostPlays));
+}
+
+bool is_lone_apng_frame(const Path& path) {
+  return big_endian_at(chunk_before_pixels(path, "acTL"), 0, 4) == 1 &&
+         chunk_before_pixels(path, "fcTL").empty();
 }
 
 /// An edit list that is flagged to repeat fills the track's duration, which for ever is all ones.

@@ -27,6 +27,9 @@ GifHeaders read_gif_headers(const Path& path);
 /// Nothing if the file is no animated PNG.
 std::optional<int> apng_plays(const Path& path);
 
+/// Whether it is an animated PNG of one frame, whose ordinary picture is only a fallback.
+bool is_lone_apng_frame(const Path& path);
+
 /// Nothing if the file does not say.
 std::optional<int> avif_plays(const Path& path);
 

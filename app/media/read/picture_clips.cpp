@@ -1,4 +1,4 @@
-// Clips that are a list of whole pictures: numbered files, and animated WebP.
+// Clips that are a list of whole pictures: numbered files, and animated WebP and PNG.
 
 #include <fmt/format.h>
 #include <opencv2/imgproc.hpp>
@@ -11,6 +11,9 @@
 #include "app/media/buffer_pool.hpp"
 #include "app/media/libav.hpp"
 #include "app/media/numbered_name.hpp"
+#include "app/media/read/apng_file.hpp"
+#include "app/media/read/clip.hpp"
+#include "app/media/read/file_headers.hpp"
 #include "app/media/read/source_kinds.hpp"
 #include "app/media/read/still.hpp"
 #include "app/media/read/webp_file.hpp"
@@ -147,6 +150,42 @@ class WebpAnimation final : public PictureList {
   ToSrgb to_srgb_;
 };
 
+class PngAnimation final : public PictureList {
+ public:
+  explicit PngAnimation(const Path& path)
+      : file_({path}), to_srgb_(png_color_tags(path)), warning_(damage_warning(av::quoted_name(path))) {
+    to_srgb_.warn_if_unusable(av::quoted_name(path));
+    const ApngFile::FrameFacts& first = file_.frames().front();
+    std::vector<double> times{0};
+    bool steady = true;
+    for (const ApngFile::FrameFacts& frame : file_.frames()) {
+      steady = steady && std::int64_t{frame.delay} * first.ticks == std::int64_t{first.delay} * frame.ticks;
+      times.push_back(steady ? static_cast<double>(times.size()) * first.delay / first.ticks
+                             : times.back() + 1.0 * frame.delay / frame.ticks);
+    }
+    describe(path, {file_.size().width, file_.size().height}, std::move(times), "it is an animated PNG");
+    if (const int common = std::gcd(first.ticks, first.delay); steady)
+      info_.exact_rate = {first.ticks / common, first.delay / common};
+    info_.plays = apng_plays(path);
+    info_.has_alpha = png_declares_alpha(path) || file_.leaves_holes();
+    status_.cut_short = file_.cut_short();
+    if (status_.cut_short) info_.warnings.push_back(warning_);
+  }
+
+ private:
+  Image picture(int index) override {
+    cv::Mat pixels = file_.picture(index);
+    status_.damaged = file_.damaged();
+    if (status_.damaged > 0 && !status_.cut_short) status_.warning = warning_;
+    if (!info_.has_alpha) cv::cvtColor(pixels, pixels, cv::COLOR_BGRA2BGR);
+    return to_image(to_srgb_(pixels));
+  }
+
+  ApngFile file_;
+  ToSrgb to_srgb_;
+  std::string warning_;
+};
+
 }  // namespace
 
 std::unique_ptr<Source> open_sequence(const Path& pattern, const SourceOptions& options) {
@@ -154,7 +193,8 @@ std::unique_ptr<Source> open_sequence(const Path& pattern, const SourceOptions& 
       pattern, options.sequence_rate > 0 ? options.sequence_rate : av::kFallbackRate);
 }
 
-std::unique_ptr<Source> open_webp_animation(const Path& path) {
+std::unique_ptr<Source> open_animation(const Path& path) {
+  if (apng_plays(path)) return std::make_unique<PngAnimation>(path);
   return std::make_unique<WebpAnimation>(path);
 }
 

@@ -15,7 +15,8 @@ std::unique_ptr<Source> open_file(const Path& path, const SourceOptions& options
 std::unique_ptr<Source> open_clip(const Path& path, const SourceOptions& options);
 std::unique_ptr<Source> open_still(const Path& path, const SourceOptions& options);
 std::unique_ptr<Source> open_sequence(const Path& pattern, const SourceOptions& options);
-std::unique_ptr<Source> open_webp_animation(const Path& path);
+/// A WebP or a PNG.
+std::unique_ptr<Source> open_animation(const Path& path);
 std::unique_ptr<Source> open_demo(const SourceOptions& options);
 
 }  // namespace halotone

@@ -10,6 +10,7 @@
 #include <climits>
 #include <cstring>
 
+#include "app/media/read/apng_file.hpp"
 #include "app/media/read/file_headers.hpp"
 #include "app/media/read/still_formats.hpp"
 #include "kernels/image/mat.hpp"
@@ -53,6 +54,8 @@ StoredPicture decode_still(const StillRequest& request) {
   const std::string start = first_bytes_of(request.path);
   switch (still_kind(start)) {
     case StillKind::Png:
+      if (is_lone_apng_frame(request.path))
+        return {ApngFile(request).picture(0), png_color_tags(request.path)};
       return decode_png(request);
     case StillKind::Jpeg:
       return decode_jpeg(request);

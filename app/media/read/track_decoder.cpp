@@ -79,8 +79,8 @@ void TrackDecoder::fall_back(const std::string& why) {
 }
 
 void TrackDecoder::restart(std::optional<double> keyframe_time) {
-  // The decoders of animations keep their canvas through a flush.
-  if (!decoder_ || av::is_format(packets_.input(), "gif,apng")) {
+  // GIF's decoder keeps its canvas through a flush.
+  if (!decoder_ || av::is_format(packets_.input(), "gif")) {
     use_software(std::string(status_.why));
   } else {
     avcodec_flush_buffers(&decoder_->context());

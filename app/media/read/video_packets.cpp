@@ -68,8 +68,6 @@ bool VideoPackets::fetch() {
   just_moved_ = false;
   has_jumped_ = has_jumped_ || demuxer_->mender().has_jumped();
   if (!first_) first_ = {packet->pos, packet->dts};
-  // A frame of an APNG may be drawn over any before it, whatever its flag says.
-  if (av::is_format(input(), "apng")) packet->flags = packet->dts == 0 ? AV_PKT_FLAG_KEY : 0;
 
   const Demuxer::Landmark here{packet->pos, time_of(*packet), demuxer_->mender().offset()};
   if (here.byte >= 0 && here.time > 0) {
@@ -137,7 +135,7 @@ int VideoPackets::skip_to(double time, bool late) {
 
 bool VideoPackets::is_near(double from, double time) const {
   constexpr double kFurthest = 120;
-  if (time - from < kNear || path_ == kStandardInput || av::is_format(input(), "apng,gif")) return true;
+  if (time - from < kNear || path_ == kStandardInput || av::is_format(input(), "gif")) return true;
   if (enters_anywhere()) return time - from < 2 * kStride;
   // Some demuxers read their index only at the first seek.
   if (!has_sought_ || time - from > kFurthest) return false;
