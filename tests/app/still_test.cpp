@@ -381,5 +381,19 @@ TEST_F(StillTest, AnAnimatedPngGivesEveryFrameOfAnyDepthAndNeverItsFallback) {
   EXPECT_EQ(read_photo("one.png").view().get(0, 0), 0x00FF00);
 }
 
+TEST_F(StillTest, WhatAGifClearsAwayIsTransparent) {
+  // Two pixels wide. The first frame fills it with red, and is cleared. The second is one green pixel.
+  write_file("a.gif",
+             "GIF89a\2\0\1\0\x81\0\0\0\0\xFF\xFF\0\0\0\xFF\0\0\0\0"
+             "!\xF9\4\x08\x0A\0\0\0,\0\0\0\0\2\0\1\0\0\2\2\x4C\x0A\0"
+             "!\xF9\4\x08\x0A\0\0\0,\1\0\0\0\1\0\1\0\0\2\2\x54\1\0;"s);
+  const Movie movie = read_all(*open_source("a.gif"));
+  ASSERT_EQ(movie.frames.size(), 2);
+  const auto pixels = [&](int frame) {
+    return reinterpret_cast<const Color*>(movie.frames[frame].view().data);
+  };
+  EXPECT_EQ(std::tuple(pixels(0)[0], pixels(1)[0], pixels(1)[1]), std::tuple(0xFFFF0000, 0, 0xFF00FF00));
+}
+
 }  // namespace
 }  // namespace halotone::test

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <fstream>
 #include <string>
+#include <utility>
 
 namespace halotone {
 namespace {
@@ -105,12 +106,20 @@ GifHeaders read_gif_headers(const Path& path) {
   constexpr int kToPrevious = 3;
   GifHeaders headers;
   std::ifstream file(path, std::ios::binary);
-  skip_gif_palette(file, next_bytes(file, 13)[10]);
+  const std::string screen = next_bytes(file, 13);
+  skip_gif_palette(file, screen[10]);
   int frames = 0;
-  std::optional<int> first_to_clear;
+  int control = 0;      // The next frame's flags.
+  bool cleared = true;  // Some of the screen is, as all of it is at first.
   for (int kind = 0; (kind = file.get()) == '!' || kind == ','; headers.cut_short = !file) {
     if (kind == ',') {
-      skip_gif_palette(file, next_bytes(file, 9)[8]);
+      const std::string frame = next_bytes(file, 9);
+      const bool covers =
+          (control & 1) == 0 && frame.substr(0, 8) == std::string(4, '\0') + screen.substr(6, 4);
+      headers.clears_pixels = headers.clears_pixels || (cleared && !covers && frames > 0);
+      const int disposal = std::exchange(control, 0) >> 2 & 7;
+      if (disposal != kToPrevious) cleared = disposal == kToBackground;
+      skip_gif_palette(file, frame[8]);
       file.get();
       gif_blocks(file);
       ++frames;
@@ -118,16 +127,14 @@ GifHeaders read_gif_headers(const Path& path) {
     }
     const int label = file.get();
     const std::string block = gif_blocks(file);
-    if (label == kGraphicControl && (block[0] & 1) != 0 && !first_to_clear) {
-      const int disposal = block[0] >> 2 & 7;
-      if (disposal == kToBackground || (disposal == kToPrevious && frames == 0)) first_to_clear = frames;
+    if (label == kGraphicControl) {
+      control = static_cast<unsigned char>(block[0]);
     } else if (block.starts_with("NETSCAPE2.0\1") || block.starts_with("ANIMEXTS1.0\1")) {
       // It counts the plays after the first.
       const int repeats = static_cast<unsigned char>(block[12]) | static_cast<unsigned char>(block[13]) << 8;
       headers.plays = repeats == 0 ? 0 : repeats + 1;
     }
   }
-  headers.clears_pixels = first_to_clear && *first_to_clear + 1 < frames;
   return headers;
 }
 

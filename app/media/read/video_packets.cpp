@@ -69,6 +69,7 @@ bool VideoPackets::fetch() {
   has_jumped_ = has_jumped_ || demuxer_->mender().has_jumped();
   if (!first_) first_ = {packet->pos, packet->dts};
 
+  if (av::is_format(input(), "gif")) gif_palette_.hand_out(*packet);
   const Demuxer::Landmark here{packet->pos, time_of(*packet), demuxer_->mender().offset()};
   if (here.byte >= 0 && here.time > 0) {
     if (here.byte > furthest_.byte) furthest_ = here;

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "app/media/demuxer.hpp"
+#include "app/media/read/gif_palette.hpp"
 
 namespace halotone {
 
@@ -68,6 +69,7 @@ class VideoPackets {
   std::optional<std::pair<std::int64_t, std::int64_t>> first_;  // The first packet's byte and time.
   Demuxer::Landmark furthest_;
   std::map<double, Demuxer::Landmark> landmarks_;  // By time.
+  GifPalette gif_palette_;
 };
 
 }  // namespace halotone
