@@ -102,20 +102,6 @@ TEST_F(CompatibilityTest, EveryLookAndFilterKeepsItsPixels) {
     EXPECT_EQ(checksum(rendered_still(options)), expected) << options;
 }
 
-TEST_F(CompatibilityTest, AStillIsScaledByOpenCv) {
-  const cv::Mat still = write_still();
-  for (const auto& [option, size, method] : {std::tuple{"80", cv::Size(80, 46), cv::INTER_AREA},
-                                             {"100x200", {100, 200}, cv::INTER_AREA},
-                                             {"333", {333, 192}, cv::INTER_CUBIC}}) {
-    cv::Mat expected;
-    cv::resize(still, expected, size, 0, 0, method);
-    cv::flip(expected, expected, 1);
-    EXPECT_EQ(checksum(rendered_still(std::string("--chain none --mirror --size ") + option)),
-              checksum(expected))
-        << option;
-  }
-}
-
 // A stored chain leaves out its defaults, so a new default would change it.
 TEST_F(CompatibilityTest, DefaultsStay) {
   for (const std::string stage :

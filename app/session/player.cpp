@@ -29,7 +29,6 @@ Player::Player(std::unique_ptr<Source> source, const FeedOptions& options, Clock
     : clock_(clock),
       range_(options.range),
       framing_(options.framing),
-      framer_(source->info().scaled_on_host, options.memory),
       feed_(std::move(source), options),
       position_(range_.start) {}
 
@@ -194,7 +193,7 @@ void Player::set_framing(const Framing& framing) {
 
 void Player::reframe(FeedFrame& frame) {
   if (frame.framing == framing_) return;
-  frame.framed = framer_.apply(frame.picture, framing_);
+  frame.framed = framed(frame.picture, framing_);
   frame.framing = framing_;
 }
 

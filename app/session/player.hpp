@@ -91,7 +91,6 @@ class Player {
   Clock clock_;
   TimeRange range_;
   Framing framing_;
-  Framer framer_;
   Feed feed_;
   std::optional<FeedFrame> pending_;
   std::deque<Move> moves_;  // They wait for the frame that is on its way.

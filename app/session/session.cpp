@@ -70,8 +70,7 @@ void Session::take_palettes_from(Source& source, TimeRange range) {
 }
 
 void Session::start(std::unique_ptr<Source> source, TimeRange range) {
-  const FeedOptions options{.memory = memory_for(stats_.gpu),
-                            .framing = framing_for(job_.framing, source->info().size),
+  const FeedOptions options{.framing = framing_for(job_.framing, source->info().size),
                             .range = range,
                             .loop = clock_ == Clock::RealTime,
                             .on_frame = hooks_.wake};

@@ -3,7 +3,9 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "app/media/buffer_pool.hpp"
 #include "app/media/read/framer.hpp"
+#include "kernels/backends/cpu/unpack.hpp"
 #include "tests/support/clips.hpp"
 #include "tests/support/pictures.hpp"
 
@@ -26,19 +28,15 @@ TEST_F(FramingTest, ACropIsAShapeOrARectangle) {
     EXPECT_EQ(parse_crop(text), std::nullopt) << text;
 }
 
-TEST_F(FramingTest, AStillIsCroppedThenResizedByOpenCvThenMirrored) {
+TEST_F(FramingTest, AStillIsCroppedScaledAndMirroredAsAClipIs) {
   const Image picture = scene({90, 60});
   cv::imwrite("in.png", as_mat(picture.view()));
-  for (const auto& [width, method] : {std::pair{28, cv::INTER_AREA}, {100, cv::INTER_CUBIC}}) {
-    const Outcome outcome =
-        halotone("render in.png --chain none --crop 40x20+7+9 --mirror --overwrite -o out.png --size " +
-                 std::to_string(width));
-    ASSERT_TRUE(succeeded(outcome));
-    EXPECT_THAT(outcome.err, testing::Not(testing::HasSubstr("--crop")));
-    cv::Mat expected;
-    cv::resize(as_mat(picture.view())(cv::Rect(7, 9, 40, 20)), expected, {width, width / 2}, 0, 0, method);
-    cv::flip(expected, expected, 1);
-    EXPECT_TRUE(same(to_image(cv::imread("out.png")).view(), to_image(expected).view()));
+  ffmpeg("-i in.png -c:v png in.mkv");
+  for (const std::string size : {"28", "100", "200x5"}) {
+    const std::string options = " --chain none --crop 40x20+7+9 --mirror --overwrite --size " + size;
+    ASSERT_TRUE(succeeded(halotone("render in.png -o still.png" + options)));
+    ASSERT_TRUE(succeeded(halotone("render in.mkv -o clip.png" + options)));
+    EXPECT_EQ(read_file("still.png"), read_file("clip.png")) << size;
   }
   EXPECT_THAT(halotone("render in.png --size 32x32 -o a.png").err, testing::HasSubstr("--crop 32:32"));
   EXPECT_TRUE(refused(halotone("render in.png --crop 91x1+0+0 -o b.png"), 2, "90x60"));
@@ -48,14 +46,12 @@ TEST_F(FramingTest, HiddenPixelsNeverBleedIntoAResizedStill) {
   cv::Mat pixels(8, 8, CV_8UC4, cv::Scalar(0, 255, 0, 0));
   pixels.colRange(0, 3) = cv::Scalar(0, 0, 255, 255);
   const Frame still = frame_of(to_image(pixels));
-  Framer framer(true, Memory::Pageable);
   const Framing framing = framing_for({.size = {4, 0}}, {8, 8});
-  const Frame small = framer.apply(still, framing);
-  const auto* row = reinterpret_cast<const Color*>(small.planes[0].data);
+  const Image small = unpacked(framed(still, framing));
+  const auto* row = reinterpret_cast<const Color*>(small.view().data);
   EXPECT_EQ(row[0], 0xFFFF0000);
   EXPECT_THAT(row[1], testing::AnyOf(0x7FFF0000, 0x80FF0000));
   EXPECT_EQ(row[2], 0);
-  EXPECT_EQ(framer.apply(still, framing).owner, small.owner) << "it is resized once";
 }
 
 }  // namespace

@@ -40,7 +40,6 @@ class FillingSource final : public Source {
       : clip_(std::move(clip)),
         framing_(framing_for({.size = size, .crop = {.shape = size}}, clip_->info().size)) {
     info_ = clip_->info();
-    info_.scaled_on_host = false;
   }
 
   Read read(SourceFrame& frame) override {

@@ -118,8 +118,7 @@ class DemoSource final : public Source {
              .label = "Demo",
              .size = {kWidth, kHeight},
              .exact_rate = {static_cast<int>(kUsualRate)},
-             .endless = true,
-             .scaled_on_host = true};
+             .endless = true};
     status_.why = "the demo is drawn";
   }
 

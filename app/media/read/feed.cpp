@@ -29,7 +29,6 @@ void cut_to(SourceFrame& frame, TimeRange range) {
 
 Feed::Feed(std::unique_ptr<Source> source, FeedOptions options)
     : info_(source->info()),
-      framer_(info_.scaled_on_host, options.memory),
       source_(std::move(source)),
       options_(std::move(options)),
       seek_to_(options_.range.start),
@@ -94,7 +93,7 @@ void Feed::read_one(Lock& lock) {
     if (info_.live && !clock_zero_) clock_zero_ = frame.time;
     frame.picture.time = frame.time - clock_zero_.value_or(0);
     cut_to(frame, range);
-    frame.framed = framer_.apply(frame.picture, frame.framing);
+    frame.framed = framed(frame.picture, frame.framing);
     frame.captured = now();
     frame.decode_us = frame.decode_us.value_or(1e6 * (frame.captured - begun));
   }

@@ -25,7 +25,6 @@ struct FeedFrame : SourceFrame {
 };
 
 struct FeedOptions {
-  Memory memory = Memory::Pageable;
   Framing framing;
   TimeRange range;
   bool loop = false;               ///< If the source can go back.
@@ -81,8 +80,7 @@ class Feed {
   void end_lap();
 
   const SourceInfo info_;
-  Framer framer_;                     // The capture thread's.
-  std::optional<double> clock_zero_;  // So is this: when a camera gave its first frame.
+  std::optional<double> clock_zero_;  // The capture thread's: when a camera gave its first frame.
 
   mutable std::mutex mutex_;  // Guards all that follows. Only the capture thread reads from the source.
   std::condition_variable changed_;

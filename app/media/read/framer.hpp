@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "app/media/buffer_pool.hpp"
+#include "kernels/image/frame.hpp"
 
 namespace halotone {
 
@@ -38,19 +38,7 @@ Framing framing_for(const FramingOptions& options, Size source);
 /// Whether the size has another shape than the crop, by more than rounding.
 bool stretches(const Framing& framing);
 
-/// Gives frames their framing. The plan's first pass then does the work, but for sources that OpenCV scales.
-class Framer {
- public:
-  Framer(bool scales_on_host, Memory memory) : scales_on_host_(scales_on_host), pool_(memory) {}
-
-  /// The same picture with the same framing is scaled only once.
-  Frame apply(Frame picture, const Framing& framing);
-
- private:
-  bool scales_on_host_;
-  BufferPool pool_;
-  Frame last_picture_;
-  Frame last_result_;
-};
+/// The same pixels with that framing. The plan's first pass does the work.
+Frame framed(Frame picture, const Framing& framing);
 
 }  // namespace halotone

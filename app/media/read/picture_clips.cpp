@@ -49,7 +49,7 @@ class PictureList : public Source {
     times_ = std::move(times);
     info_ = file_info(path, size);
     info_.rate = count() / times_.back();
-    info_.seekable = info_.scaled_on_host = true;
+    info_.seekable = true;
     status_ = {.decoder = to_text(Decoder::Software), .why = why, .end = times_.back()};
   }
 

@@ -21,14 +21,13 @@ PictureSeries sample_pictures(Source& source, const Framing& framing, TimeRange 
   const double frames = std::round(length * info.rate);
   const int count = static_cast<int>(std::clamp(frames, 1.0, kMostPictures));
   const bool cheap = frames * static_cast<double>(info.size.area()) < kCheapPixels;
-  const auto framer = std::make_shared<Framer>(info.scaled_on_host, Memory::Pageable);
   return {count, [=, &source](int place) -> std::optional<Frame> {
             const double offset = (place + 0.5) * length / count;
             std::optional<Frame> picture =
                 source.glimpse(start + offset, cheap ? 0 : std::min(offset, kNearby * length));
             if (!picture) return std::nullopt;
             picture->time = start + offset;
-            return framer->apply(*picture, framing);
+            return framed(*picture, framing);
           }};
 }
 

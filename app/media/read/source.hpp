@@ -42,13 +42,12 @@ struct SourceInfo {
   double start = 0;          ///< When the first frame shows.
   std::optional<int> plays;  ///< How often an animation asks to be played. Zero is for ever.
 
-  bool live = false;            ///< Frames come at their own pace, and only the newest matters: a camera.
-  bool endless = false;         ///< It goes on until it is stopped: a camera, or the demo.
-  bool seekable = false;        ///< It has a timeline, and any frame of it can be had.
-  bool still = false;           ///< It has one picture.
-  bool has_alpha = false;       ///< Some of its pixels may be transparent.
-  bool has_tracks = false;      ///< A Demuxer opens `name`, for the sound and subtitles beside the picture.
-  bool scaled_on_host = false;  ///< It gives Bgr or Bgra images, which OpenCV crops and scales.
+  bool live = false;        ///< Frames come at their own pace, and only the newest matters: a camera.
+  bool endless = false;     ///< It goes on until it is stopped: a camera, or the demo.
+  bool seekable = false;    ///< It has a timeline, and any frame of it can be had.
+  bool still = false;       ///< It has one picture.
+  bool has_alpha = false;   ///< Some of its pixels may be transparent.
+  bool has_tracks = false;  ///< A Demuxer opens `name`, for the sound and subtitles beside the picture.
 
   std::vector<std::string> warnings;
 };

@@ -11,7 +11,7 @@ class StillSource final : public Source {
  public:
   explicit StillSource(const Path& path) : picture_(frame_of(read_photo(path))) {
     info_ = file_info(path, picture_.format.size);
-    info_.still = info_.scaled_on_host = true;
+    info_.still = true;
     info_.has_alpha = picture_.format.pixels.has_alpha;
     status_ = {.decoder = to_text(Decoder::Software), .why = "it is a still"};
   }
