@@ -108,8 +108,8 @@ TEST_F(SinkTest, TransparencyIsKeptAndLeavesNoTrail) {
     write_frames({.path = file, .has_alpha = true}, half);
     expect_frames(file, half, tolerance);
   }
-  write_frames({.path = "b.png", .has_alpha = true}, {half[1]});
-  expect_frames("b.png", {half[1]});
+  write_frames({.path = "b.png", .has_alpha = true}, {moving_square({}, 100)[1]});
+expect_frames("b.png", {half[1]});
   write_frames({.path = "lossy.webp", .has_alpha = true}, moving_square({}));
   expect_frames("lossy.webp", indexed, 2);
   EXPECT_EQ(probe("b.mov", "stream=profile"), Words{"4444"});

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <csignal>
+#include <set>
 #include <tuple>
 
 #include "tests/support/clips.hpp"
@@ -145,6 +146,21 @@ TEST_F(RenderTest, ProResFramesNameTheirColours) {
   ASSERT_TRUE(succeeded(halotone("render demo --frames 1 --size 64 -o a.mov")));
   const std::string bytes = read_file("a.mov");
   EXPECT_EQ(bytes.substr(bytes.find("icpf") + 18, 3), "\1\1\1");  // Primaries, transfer and matrix: BT.709.
+}
+
+TEST_F(RenderTest, ATransparentPictureThroughAPaletteIsASprite) {
+  ffmpeg(
+      "-f lavfi -i testsrc2=64x64,format=rgba,geq=r='r(X,Y)':g='g(X,Y)':b='b(X,Y)':a='4*X' -frames:v 1 "
+      "in.png");
+  for (const std::string output :
+       {"--look pico8 -o a.png", "--palette ega -o b.png", "--look gameboy -o a.webp"}) {
+    ASSERT_TRUE(succeeded(halotone("render in.png " + output)));
+    const std::string file = words(output).back();
+    const std::string alpha =
+        ffmpeg("-i " + file + " -vf format=rgba,alphaextract -f rawvideo -pix_fmt gray -");
+    EXPECT_EQ(std::set(alpha.begin(), alpha.end()), (std::set{'\0', '\xFF'})) << output;
+    EXPECT_EQ(probe(file, "stream=pix_fmt") == Words{"pal8"}, file.ends_with("png")) << output;
+  }
 }
 
 }  // namespace

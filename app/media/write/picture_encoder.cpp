@@ -98,7 +98,9 @@ std::string PictureEncoder::png(ImageView picture, const Palette& palette) {
   const ImageView indices = palette.empty() ? ImageView() : indexer_.index(picture, palette);
   const auto transparency =
       alpha_ && !palette.empty() ? indexer_.mark_transparent(picture) : Indexer::Transparency();
-  const bool indexed = !palette.empty() && !transparency.took_a_color && !transparency.rounded;
+  const bool indexed = !palette.empty() && !transparency.took_a_color;
+  if (indexed && transparency.rounded && !std::exchange(noted_, true))
+    log::note("in an indexed PNG, each pixel is transparent or opaque. For soft edges, use .webp or .apng.");
   const AVPixelFormat direct = alpha_ ? AV_PIX_FMT_RGBA : AV_PIX_FMT_RGB24;
   encoder->width = picture.width;
   encoder->height = picture.height;

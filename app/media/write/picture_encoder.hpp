@@ -27,6 +27,7 @@ class PictureEncoder {
   int quality_;
   Indexer indexer_;
   Image rgb_;
+  bool noted_ = false;
 };
 
 }  // namespace halotone

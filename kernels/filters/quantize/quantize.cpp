@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "kernels/chain/registry.hpp"
+#include "kernels/chain/wiring.hpp"
 #include "kernels/palette/memo_search.hpp"
 #include "kernels/palette/ordered_dither.hpp"
 
@@ -178,6 +180,15 @@ Filter quantize_filter() {
                     .keeps_block = true}},
       .pixel_ops = quantize_ops,
       .prepare_cpu = diffuse_on_cpu,
+      .wire =
+          [](const Stage& stage, Wiring& wiring) {
+            // Pixel art has hard edges: each cell is there or not.
+            std::optional<PictureId> alpha = wiring.picture().alpha;
+            if (alpha && wiring.picture().cell > 1)
+              alpha = wiring.run({.filter = &registry().find("threshold"), .values = {128.0}, .id = stage.id},
+                                 {*alpha});
+            return Layers{wiring.filtered(stage).color, alpha, wiring.picture().cell};
+          },
       .adapt =
           [](Stage& stage) {
             if (stage.palette()->automatic() && stage.real("skin") == 0) stage["skin"] = 0.35;
