@@ -32,12 +32,17 @@ ColorMatrix matrix_for(PixelFormat::Model model, int depth, const ColorDescripti
   if (model == PixelFormat::Model::Rgb) return {{luma, 0, 0}, {0, luma, 0}, {0, 0, luma}, matrix.offset};
   if (model == PixelFormat::Model::Gray) return matrix;
 
-  const auto [red, blue] = luma_shares(color.matrix);
-  const double green = 1 - red - blue;
-  const double to_red = 2 * (1 - red) * chroma_scale;
-  const double to_blue = 2 * (1 - blue) * chroma_scale;
-  matrix.second = {0, whole(-to_blue * blue / green), whole(to_blue)};
-  matrix.third = {whole(to_red), whole(-to_red * red / green), 0};
+  if (color.matrix == ColorDescription::Matrix::YCgCo) {
+    matrix.second = {-luma, luma, -luma};
+    matrix.third = {luma, 0, -luma};
+  } else {
+    const auto [red, blue] = luma_shares(color.matrix);
+    const double green = 1 - red - blue;
+    const double to_red = 2 * (1 - red) * chroma_scale;
+    const double to_blue = 2 * (1 - blue) * chroma_scale;
+    matrix.second = {0, whole(-to_blue * blue / green), whole(to_blue)};
+    matrix.third = {whole(to_red), whole(-to_red * red / green), 0};
+  }
   // From the rounded weights, so that gray is exactly gray.
   matrix.offset = matrix.offset - (matrix.second + matrix.third) * (128 * unit);
   return matrix;
@@ -65,7 +70,9 @@ FrameSamples samples_of(const Frame& frame, bool alpha) {
 }
 
 Conversion conversion_for(const FrameFormat& format, bool alpha) {
-  if (alpha) return {matrix_for(PixelFormat::Model::Gray, format.pixels.depth, {}, 8)};
+  if (alpha)
+    return {matrix_for(PixelFormat::Model::Gray, format.pixels.depth,
+                       {.full_range = format.color.full_range_alpha}, 8)};
   std::shared_ptr<const ToneMap> tone = tone_map_for(format.color);
   return {matrix_for(format.pixels.model, format.pixels.depth, format.color, tone ? kToneBits : 8),
           std::move(tone)};

@@ -82,10 +82,8 @@ Size FrameFormat::framed_size() const {
 }
 
 std::optional<Layout> plain_layout(const FrameFormat& format) {
-  const ColorDescription& color = format.color;
-  const bool is_srgb = color.full_range && color.transfer == ColorDescription::Transfer::Sdr &&
-                       color.primaries == ColorDescription::Primaries::Bt709;
-  if (!is_srgb || format.fields != FieldOrder::Progressive) return std::nullopt;
+  if (!format.color.full_range || !format.color.is_ordinary() || format.fields != FieldOrder::Progressive)
+    return std::nullopt;
   const Geometry geometry = geometry_of(format);
   if (geometry.window.size != format.size || geometry.scales() || geometry.turn != Orientation())
     return std::nullopt;

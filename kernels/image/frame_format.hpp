@@ -58,15 +58,22 @@ PixelFormat pixel_format_of(Format format);
 
 /// What the samples stand for.
 struct ColorDescription {
-  enum class Matrix : std::uint8_t { Bt601, Bt709, Bt2020, Smpte240 };
-  enum class Transfer : std::uint8_t { Sdr, Hlg, Pq };
-  enum class Primaries : std::uint8_t { Bt709, Bt2020, DisplayP3 };
+  enum class Matrix : std::uint8_t { Bt601, Bt709, Bt2020, Smpte240, YCgCo };
+  enum class Transfer : std::uint8_t { Sdr, Hlg, Pq, Srgb, Gamma22, Gamma28, Linear };  ///< Sdr is BT.1886's.
+  enum class Primaries : std::uint8_t { Bt709, Bt2020, DisplayP3, DciP3, Bt470M, Film };
 
   Matrix matrix = Matrix::Bt601;  ///< For YUV alone.
   bool full_range = true;
   Transfer transfer = Transfer::Sdr;
   Primaries primaries = Primaries::Bt709;  ///< BT.601's are near enough to count as BT.709's.
   int peak_nits = 0;                       ///< The brightest light in PQ video. Zero for 1,000.
+  bool full_range_alpha = true;
+
+  /// Whether its levels are shown as they are. The three usual curves count as one, as on most screens.
+  [[nodiscard]] bool is_ordinary() const {
+    return primaries == Primaries::Bt709 &&
+           (transfer == Transfer::Sdr || transfer == Transfer::Srgb || transfer == Transfer::Gamma22);
+  }
 
   bool operator==(const ColorDescription&) const = default;
 };

@@ -47,7 +47,7 @@ struct alignas(16) ToneMap {
   }
 };
 
-/// Null for SDR in BT.709's primaries, which needs none.
+/// Null for ordinary colours, which need none.
 std::shared_ptr<const ToneMap> tone_map_for(const ColorDescription& color);
 
 }  // namespace halotone

@@ -8,6 +8,7 @@
 
 #include "app/session/open_source.hpp"
 #include "kernels/backends/cpu/unpack.hpp"
+#include "tests/support/picture_files.hpp"
 #include "tests/support/pictures.hpp"
 #include "tests/support/sources.hpp"
 
@@ -209,6 +210,51 @@ TEST_F(ClipPictureTest, AGifIsOpaqueUnlessAFrameShowsThrough) {
   ASSERT_EQ(later.frames[0].layout().format, Format::Bgra);
   EXPECT_EQ(later.frames[0].view().data[3], 255);
   EXPECT_EQ(later.frames[1].view().data[3], 0);
+}
+
+TEST_F(ClipPictureTest, ColourTagsAreFollowedOrRefusedByName) {
+  const auto color_with = [](const std::string& tags, Color stored) {
+    const Rgb samples = channels_of(stored);
+    write_file("raw", std::string(256, static_cast<char>(samples.r)) +
+                          std::string(256, static_cast<char>(samples.g)) +
+                          std::string(256, static_cast<char>(samples.b)));
+    ffmpeg("-y -f rawvideo -pix_fmt yuv444p -s 16x16 -i raw -c:v libx264 -qp 0 -color_range pc " + tags +
+           " a.mp4");
+    return read_all(*open_source("a.mp4")).frames.at(0).view().get(0, 0);
+  };
+  EXPECT_EQ(color_with("-colorspace ycgco", 0x7174CB), 0xC86532);
+  EXPECT_EQ(color_with("-color_trc linear", 0x378080), 0x808080);
+  // Display P3's (200, 100, 50), with sRGB's curve, is sRGB's (215, 93, 31).
+  EXPECT_LE(color_distance(
+                color_with("-colorspace ycgco -color_primaries smpte432 -color_trc iec61966-2-1", 0x7174CB),
+                0xD75D1F),
+            2);
+  for (const auto& [tags, name] : {std::pair{"-colorspace ictcp", "ictcp"},
+                                   {"-colorspace bt2020c", "bt2020c"},
+                                   {"-color_trc log100", "log100"}})
+    EXPECT_THAT([&] { color_with(tags, 0x808080); }, fails_with(name));
+}
+
+/// Adds a box to the first track's description of its frames. The file's index must come last.
+void add_to_sample_entry(const Path& path, const std::string& name, const std::string& data) {
+  std::string bytes = read_file(path);
+  const auto length_at = [&](std::size_t place) {
+    return 256 * std::uint8_t(bytes[place + 2]) + std::uint8_t(bytes[place + 3]);
+  };
+  std::vector<std::size_t> places{bytes.rfind("moov") - 4};
+  for (const char* box : {"trak", "mdia", "minf", "stbl", "stsd"})
+    places.push_back(bytes.find(box, places.back()) - 4);
+  places.push_back(places.back() + 16);
+  bytes.insert(places.back() + length_at(places.back()), number_bytes(data.size() + 8) + name + data);
+  for (const std::size_t place : places)
+    bytes.replace(place, 4, number_bytes(length_at(place) + data.size() + 8));
+  write_file(path, bytes);
+}
+
+TEST_F(ClipPictureTest, DolbyVisionWithNoBaseIsRefusedByName) {
+  ffmpeg("-f lavfi -i color=s=16x16:d=0.1 a.mp4");
+  add_to_sample_entry("a.mp4", "dvcC", number_bytes(0x01000A0D) + std::string(20, '\0'));
+  EXPECT_THAT([] { open_source("a.mp4"); }, fails_with("Dolby Vision profile 5"));
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ extern "C" {
 #include <utility>
 
 #include "app/media/frame.hpp"
+#include "app/media/read/color_tags.hpp"
 #include "kernels/base/error.hpp"
 
 namespace halotone {
@@ -116,26 +117,6 @@ int get_pooled_buffer(AVCodecContext* decoder, AVFrame* picture, int flags) {
   return avcodec_default_get_buffer2(decoder, picture, flags);
 }
 
-ColorDescription::Matrix matrix_of(const AVFrame& picture, bool wide_gamut) {
-  using enum ColorDescription::Matrix;
-  switch (picture.colorspace) {
-    case AVCOL_SPC_BT709:
-      return Bt709;
-    case AVCOL_SPC_FCC:
-    case AVCOL_SPC_BT470BG:
-    case AVCOL_SPC_SMPTE170M:
-      return Bt601;
-    case AVCOL_SPC_SMPTE240M:
-      return Smpte240;
-    case AVCOL_SPC_BT2020_NCL:
-    case AVCOL_SPC_BT2020_CL:
-      return Bt2020;
-    default:
-      if (wide_gamut) return Bt2020;
-      return is_hd({picture.width, picture.height}) ? Bt709 : Bt601;
-  }
-}
-
 }  // namespace
 
 void decode_into(AVCodecContext& decoder, const BufferPool& pool) {
@@ -149,29 +130,6 @@ void decode_into(AVCodecContext& decoder, const BufferPool& pool) {
   decoder.thread_safe_callbacks = 1;
 #pragma GCC diagnostic pop
 #endif
-}
-
-ColorDescription color_of(const AVFrame& picture) {
-  using Primaries = ColorDescription::Primaries;
-  using Transfer = ColorDescription::Transfer;
-  const AVPixFmtDescriptor& format = descriptor_of(picture.format);
-  ColorDescription color;
-  if (picture.color_trc == AVCOL_TRC_ARIB_STD_B67) color.transfer = Transfer::Hlg;
-  if (picture.color_trc == AVCOL_TRC_SMPTE2084) color.transfer = Transfer::Pq;
-  const bool untagged_hdr =
-      picture.color_primaries == AVCOL_PRI_UNSPECIFIED && color.transfer != Transfer::Sdr;
-  if (picture.color_primaries == AVCOL_PRI_BT2020 || untagged_hdr) color.primaries = Primaries::Bt2020;
-  if (picture.color_primaries == AVCOL_PRI_SMPTE432 || picture.color_primaries == AVCOL_PRI_SMPTE431)
-    color.primaries = Primaries::DisplayP3;
-  if (is_rgb(format)) return color;
-  if (format.nb_components < 3) {
-    color.full_range = picture.color_range != AVCOL_RANGE_MPEG;
-    return color;
-  }
-  color.matrix = matrix_of(picture, color.primaries == Primaries::Bt2020);
-  color.full_range =
-      picture.color_range == AVCOL_RANGE_JPEG || std::string_view(format.name).starts_with("yuvj");
-  return color;
 }
 
 bool shows_transparency(const Frame& frame) {
@@ -231,6 +189,11 @@ Frame FrameWrapper::wrap(av::Picture picture, int depth) {
     if (!plain || awkward)
       picture =
           converted(*picture, plain ? static_cast<AVPixelFormat>(picture->format) : nearest_plain(format));
+    // swscale has made sRGB of it.
+    if (std::string_view(format.name).starts_with("xyz")) {
+      picture->color_primaries = AVCOL_PRI_BT709;
+      picture->color_trc = AVCOL_TRC_BT709;
+    }
     if (picture->opaque == picture->buf[0]->data) frame.memory = pool_.memory();
   }
 

@@ -15,9 +15,6 @@ namespace halotone {
 /// saves a copy. Call it before the decoder is opened. The pool must outlive the decoder.
 void decode_into(AVCodecContext& decoder, const BufferPool& pool);
 
-/// What a picture's tags say, or what is usual for one that has none.
-ColorDescription color_of(const AVFrame& picture);
-
 /// Whether any pixel of a picture in host memory is less than opaque.
 bool shows_transparency(const Frame& frame);
 

@@ -35,7 +35,7 @@ class ClipSource final : public Source {
         packets_(path, track),
         facts_(facts_of(packets_.demuxer(), packets_.stream(), path)),
         decoder_(packets_, name_, 1 / facts_.rate, options,
-                 facts_.alpha_track ? refuse_alpha : open_hardware),
+                 facts_.alpha_track || facts_.has_alpha_layer ? refuse_alpha : open_hardware),
         pictures_(packets_, facts_, name_, memory_for(options.gpu)) {
     if (!fill(1)) throw Error(why_no_frame());
     if (facts_.alpha_track && !track)
@@ -48,11 +48,7 @@ class ClipSource final : public Source {
     info_.plays = facts_.plays;
     info_.has_alpha = format.pixels.has_alpha || alpha_;
     if (facts_.cut_short) info_.warnings.push_back(damage_warning(name_));
-    if (facts_.has_alpha_layer && !info_.has_alpha) {
-      info_.warnings.push_back(
-          name_ +
-          " is HEVC with alpha, which this decoder leaves out, so it is opaque. Export it as ProRes 4444.");
-    }
+    if (facts_.has_alpha_layer && !info_.has_alpha) throw lost_alpha_layer(name_);
     report();
   }
 
@@ -251,6 +247,12 @@ class ClipSource final : public Source {
 
 std::string damage_warning(const std::string& quoted_name) {
   return quoted_name + " is damaged or cut short. What decodes is used.";
+}
+
+Error lost_alpha_layer(const std::string& quoted_name) {
+  return Error{quoted_name +
+               " is HEVC with alpha, which this decoder leaves out, so what is hidden would show. Export it "
+               "as ProRes 4444."};
 }
 
 SourceInfo clip_info(const Path& path, Size size) {

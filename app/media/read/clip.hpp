@@ -2,6 +2,7 @@
 
 #include "app/media/read/source.hpp"
 #include "app/media/read/video_decoder.hpp"
+#include "kernels/base/error.hpp"
 
 namespace halotone {
 
@@ -15,5 +16,6 @@ std::unique_ptr<Source> open_opencv_clip(const Path& path, const SourceOptions& 
 SourceInfo clip_info(const Path& path, Size size);
 
 std::string damage_warning(const std::string& quoted_name);
+Error lost_alpha_layer(const std::string& quoted_name);
 
 }  // namespace halotone

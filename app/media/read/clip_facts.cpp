@@ -1,9 +1,12 @@
 #include "app/media/read/clip_facts.hpp"
 
 extern "C" {
+#include <libavutil/dovi_meta.h>
 #include <libavutil/mastering_display_metadata.h>
 #include <libavutil/parseutils.h>
 }
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -13,6 +16,7 @@ extern "C" {
 
 #include "app/media/read/file_headers.hpp"
 #include "app/media/standard_input.hpp"
+#include "kernels/base/error.hpp"
 
 namespace halotone {
 namespace {
@@ -118,6 +122,22 @@ bool declares_alpha_layer(const AVCodecParameters& video) {
          !std::ranges::search(SideData(video.extradata, video.extradata_size), kAlphaChannelInfo).empty();
 }
 
+/// What would show in wrong colours, or show what is hidden.
+void refuse_what_is_not_understood(const AVFormatContext& input, const AVStream& track,
+                                   const std::string& name) {
+  const auto vision =
+      side_data_as<AVDOVIDecoderConfigurationRecord>(av::side_data(track, AV_PKT_DATA_DOVI_CONF));
+  if (vision &&
+      (vision->dv_profile == 5 || (vision->dv_profile >= 10 && vision->dv_bl_signal_compatibility_id == 0))) {
+    throw Error(fmt::format(
+        "{} is Dolby Vision profile {}, whose colours halotone cannot convert. Export it as HDR10 or SDR.",
+        name, vision->dv_profile));
+  }
+  if (av::is_format(input, "ico") && track.codecpar->codec_id == AV_CODEC_ID_BMP &&
+      track.codecpar->format != AV_PIX_FMT_BGRA)
+    throw Error(name + " is an icon with a mask, which halotone does not read. Export it as PNG.");
+}
+
 std::optional<int> alpha_track_of(const AVFormatContext& input, const AVStream& track) {
   for (const AVStream* other : std::span(input.streams, input.nb_streams)) {
     const AVCodecParameters& video = *other->codecpar;
@@ -153,6 +173,7 @@ void read_animation(const AVFormatContext& input, const AVStream& track, const P
 ClipFacts facts_of(const Demuxer& demuxer, AVStream& track, const Path& path) {
   const AVCodecParameters& video = *track.codecpar;
   if (video.width > 0) require_size_within_limits({video.width, video.height}, av::quoted_name(path).c_str());
+  refuse_what_is_not_understood(demuxer.input(), track, av::quoted_name(path));
   ClipFacts facts{.orientation = orientation_of(track),
                   .peak_nits = peak_from(av::side_data(track, AV_PKT_DATA_CONTENT_LIGHT_LEVEL),
                                          av::side_data(track, AV_PKT_DATA_MASTERING_DISPLAY_METADATA))};

@@ -102,6 +102,7 @@ Frame ClipPictures::with_alpha(Frame frame, const Frame& alpha) {
   if (alpha.format.size != frame.format.size || alpha.format.pixels.depth != pixels.depth) return frame;
   const int plane = pixels.planes();
   pixels.has_alpha = true;
+  frame.format.color.full_range_alpha = alpha.format.color.full_range;
   pixels.channels[PixelFormat::kAlphaChannel] = {plane, pixels.sample_bytes()};
   frame.planes[plane] = alpha.planes[0];
   frame.owner = std::make_shared<Owners>(Owners{frame.owner, alpha.owner});

@@ -13,6 +13,7 @@ extern "C" {
 #include <vector>
 
 #include "app/base/log.hpp"
+#include "app/media/read/color_tags.hpp"
 #include "kernels/backends/cpu/unpack.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/image/mat.hpp"
@@ -61,6 +62,7 @@ CmsHandle coded_profile(ColorTags::Codes codes) {
     case AVCOL_TRC_GAMMA28:
       return rgb_profile(xy, 2.8);
     default:
+      transfer_of(codes.transfer);  // Refuses one that is not known.
       return rgb_profile(xy, kSrgbCurve);
   }
 }
@@ -116,7 +118,6 @@ bool acts_as_srgb(const CmsHandle& transform, int channels) {
 }
 
 cv::Mat tone_mapped(const cv::Mat& pixels, ColorTags::Codes codes) {
-  using Description = ColorDescription;
   const auto bytes = static_cast<int>(pixels.elemSize1());
   const auto step = static_cast<int>(pixels.elemSize());
   Frame frame;
@@ -126,10 +127,7 @@ cv::Mat tone_mapped(const cv::Mat& pixels, ColorTags::Codes codes) {
       .channels = {{{0, step, 2 * bytes}, {0, step, bytes}, {0, step, 0}, {0, step, 3 * bytes}}},
       .depth = 8 * bytes,
       .has_alpha = pixels.channels() == 4};
-  frame.format.color.transfer =
-      codes.transfer == AVCOL_TRC_SMPTE2084 ? Description::Transfer::Pq : Description::Transfer::Hlg;
-  if (codes.primaries == AVCOL_PRI_BT2020) frame.format.color.primaries = Description::Primaries::Bt2020;
-  if (codes.primaries == AVCOL_PRI_SMPTE432) frame.format.color.primaries = Description::Primaries::DisplayP3;
+  frame.format.color = {.transfer = transfer_of(codes.transfer), .primaries = primaries_of(codes.primaries)};
   Image result = unpacked(frame);
   return as_mat(result.view()).clone();
 }

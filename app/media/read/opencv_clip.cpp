@@ -27,6 +27,7 @@ class OpenCvClip final : public Source {
       : file_(FileDescriptor::for_reading(path)), pool_(memory_for(options.gpu)) {
     VideoPackets packets(path);
     const ClipFacts facts = facts_of(packets.demuxer(), packets.stream(), path);
+    if (facts.has_alpha_layer) throw lost_alpha_layer(av::quoted_name(path));
     const AVRational aspect = av_guess_sample_aspect_ratio(&packets.input(), &packets.stream(), nullptr);
     info_ = clip_info(path, {});
     rewind();
