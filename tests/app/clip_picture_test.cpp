@@ -181,7 +181,7 @@ TEST_F(ClipPictureTest, ReadsAlphaFromEveryFormatThatHasIt) {
   }
 }
 
-TEST_F(ClipPictureTest, HevcSaysThatItsAlphaIsLeftOut) {
+TEST_F(ClipPictureTest, HevcWhoseAlphaWouldBeLostIsRefused) {
   ffmpeg(
       "-f lavfi -i color=red:64x64:d=0.08 -c:v libx265 -preset ultrafast -x265-params log-level=none a.mov");
   EXPECT_THAT(open_source("a.mov")->info().warnings, testing::IsEmpty());
@@ -189,7 +189,7 @@ TEST_F(ClipPictureTest, HevcSaysThatItsAlphaIsLeftOut) {
   std::string file = read_file("a.mov");
   file.at(file.find("\x4E\x01\x05", file.rfind("hvcC")) + 2) = '\xA5';
   write_file("a.mov", file);
-  EXPECT_THAT(open_source("a.mov")->info().warnings, testing::ElementsAre(testing::HasSubstr("alpha")));
+  EXPECT_THAT([] { open_source("a.mov"); }, fails_with("HEVC with alpha"));
 }
 
 TEST_F(ClipPictureTest, AGifIsOpaqueUnlessAFrameShowsThrough) {
@@ -255,6 +255,21 @@ TEST_F(ClipPictureTest, DolbyVisionWithNoBaseIsRefusedByName) {
   ffmpeg("-f lavfi -i color=s=16x16:d=0.1 a.mp4");
   add_to_sample_entry("a.mp4", "dvcC", number_bytes(0x01000A0D) + std::string(20, '\0'));
   EXPECT_THAT([] { open_source("a.mp4"); }, fails_with("Dolby Vision profile 5"));
+}
+
+TEST_F(ClipPictureTest, AContainersCropIsKept) {
+  ffmpeg("-f lavfi -i color=white:s=80x48:d=0.1,pad=96:64:4:10 -qp 0 a.mp4 -qp 0 whole.mkv");
+  std::string aperture;
+  for (const int value : {80, 48, -4, 2})
+    aperture += number_bytes(static_cast<std::uint32_t>(value)) + number_bytes(1);
+  add_to_sample_entry("a.mp4", "clap", aperture);
+  for (const char* output : {"a.mkv", "b.mkv --display-dimensions 0:80x48"})
+    ASSERT_TRUE(succeeded(
+        Process(words(std::string("mkvmerge -q -o ") + output + " --cropping 0:4,10,12,6 whole.mkv"))
+            .wait()));
+  for (const char* file : {"a.mp4", "a.mkv", "b.mkv"})
+    EXPECT_TRUE(same(read_all(*open_source(file)).frames.at(0).view(), flat({80, 48}, kWhite).view()))
+        << file;
 }
 
 }  // namespace

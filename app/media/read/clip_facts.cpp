@@ -14,6 +14,7 @@ extern "C" {
 #include <cstring>
 #include <span>
 
+#include "app/media/read/container_crop.hpp"
 #include "app/media/read/file_headers.hpp"
 #include "app/media/standard_input.hpp"
 #include "kernels/base/error.hpp"
@@ -178,6 +179,8 @@ ClipFacts facts_of(const Demuxer& demuxer, AVStream& track, const Path& path) {
                   .peak_nits = peak_from(av::side_data(track, AV_PKT_DATA_CONTENT_LIGHT_LEVEL),
                                          av::side_data(track, AV_PKT_DATA_MASTERING_DISPLAY_METADATA))};
   facts.has_alpha_layer = declares_alpha_layer(video);
+  facts.crop =
+      container_crop(demuxer.input(), track, path == kStandardInput ? spool_standard_input(1, 0) : path);
   read_rate(demuxer, track, facts);
   // A program that writes to a pipe cannot go back to put the length in, so any that is there is a guess.
   if (path == kStandardInput) return facts;

@@ -12,6 +12,7 @@ namespace halotone {
 /// What a file's headers say about a video track.
 struct ClipFacts {
   Orientation orientation;
+  Rect crop;                 ///< What the container says to show. Empty for all.
   double rate = kUsualRate;  ///< Frames a second, nominal or mean.
   Fraction exact_rate;       ///< Zero if the frames are known to stray from it.
   int peak_nits = 0;

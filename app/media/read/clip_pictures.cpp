@@ -1,5 +1,9 @@
 #include "app/media/read/clip_pictures.hpp"
 
+extern "C" {
+#include <libavutil/pixdesc.h>
+}
+
 #include <utility>
 
 #include "kernels/backends/cpu/unpack.hpp"
@@ -14,6 +18,34 @@ void fill_in_tags(AVFrame& picture, const AVCodecParameters& video) {
   if (picture.color_range == AVCOL_RANGE_UNSPECIFIED) picture.color_range = video.color_range;
   if (picture.color_primaries == AVCOL_PRI_UNSPECIFIED) picture.color_primaries = video.color_primaries;
   if (picture.color_trc == AVCOL_TRC_UNSPECIFIED) picture.color_trc = video.color_trc;
+}
+
+/// Adds to the codec's own crop, in a picture of the size that the container speaks of. Chroma keeps its
+/// place.
+void apply_crop(AVFrame& picture, const AVCodecParameters& video, Rect crop) {
+  const Size whole{picture.width - static_cast<int>(picture.crop_left + picture.crop_right),
+                   picture.height - static_cast<int>(picture.crop_top + picture.crop_bottom)};
+  const AVPixFmtDescriptor* format = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(video.format));
+  if (crop.empty() || format == nullptr || whole != Size{video.width, video.height}) return;
+  crop.x -= crop.x % (1 << format->log2_chroma_w);
+  crop.y -= crop.y % (1 << format->log2_chroma_h);
+  picture.crop_left += crop.x;
+  picture.crop_top += crop.y;
+  picture.crop_right += whole.width - crop.x - crop.size.width;
+  picture.crop_bottom += whole.height - crop.y - crop.size.height;
+}
+
+/// Matroska's display size is that of the cropped picture, which libav knows from release 7.1 on. Some
+/// programs leave it as it was before the crop.
+double pixel_aspect_of(const VideoPackets& packets, AVFrame& picture, Rect crop) {
+  const AVRational aspect = av_guess_sample_aspect_ratio(&packets.input(), &packets.stream(), &picture);
+  if (aspect.num <= 0) return 1;
+  const AVCodecParameters& video = *packets.stream().codecpar;
+  if (LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(61, 5, 100) || crop.empty() ||
+      !av::is_format(packets.input(), "matroska") || aspect.num == aspect.den ||
+      av_cmp_q(aspect, picture.sample_aspect_ratio) == 0)
+    return av_q2d(aspect);
+  return av_q2d(aspect) * video.width / video.height * crop.size.height / crop.size.width;
 }
 
 using Owners = std::array<std::shared_ptr<const void>, 3>;
@@ -54,13 +86,14 @@ Frame ClipPictures::frame_from(TimedPicture decoded) {
   AVFrame& picture = *decoded.picture;
   fill_in_tags(picture, *packets_.stream().codecpar);
   if (peak_nits_ == 0) peak_nits_ = peak_nits_of(picture);
-  const AVRational aspect = av_guess_sample_aspect_ratio(&packets_.input(), &packets_.stream(), &picture);
+  apply_crop(picture, *packets_.stream().codecpar, facts_.crop);
+  const double aspect = pixel_aspect_of(packets_, picture, facts_.crop);
   const FieldOrder fields = fields_of(picture);
 
   Frame frame = wrapper_.wrap(std::move(decoded.picture), decoded.depth);
   FrameFormat& format = frame.format;
   format.orientation = facts_.orientation;
-  format.pixel_aspect = aspect.num > 0 ? av_q2d(aspect) : 1;
+  format.pixel_aspect = aspect;
   format.fields = fields;
   if (format.color.transfer == ColorDescription::Transfer::Pq) format.color.peak_nits = peak_nits_;
   require_size_within_limits(format.upright_size(), "the picture");
