@@ -47,5 +47,6 @@ endif()
 
 find_path(STB_INCLUDE_DIR stb_truetype.h PATH_SUFFIXES stb REQUIRED)
 find_program(GLAD_PROGRAM glad REQUIRED)
-find_file(HALOTONE_FONT Inter-Medium.otf PATHS /usr/share/fonts PATH_SUFFIXES opentype/inter rsms-inter-fonts
+find_file(HALOTONE_FONT NAMES Inter-Medium.otf Inter-Medium.ttf PATHS /usr/share/fonts
+          PATH_SUFFIXES opentype/inter truetype/inter rsms-inter-fonts inter
           DOC "The font of the overlay and of glyphs: any TrueType or OpenType file" REQUIRED)

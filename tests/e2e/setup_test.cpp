@@ -72,5 +72,31 @@ TEST_F(SetupTest, StopsRatherThanRemoveAPackage) {
   EXPECT_FALSE(std::filesystem::exists("removed"));
 }
 
+TEST_F(SetupTest, AUsableToolkitAndHostCompilerAreFoundOrTheReasonGiven) {
+  write_file("choose.cmake",
+             "cmake_minimum_required(VERSION 3.25)\ninclude(\"" HALOTONE_SOURCE_DIR
+             "/scripts/cmake/ChooseCuda.cmake\")\n"
+             "function(list_nvccs result)\nset(${result} ./gone ./old ./new PARENT_SCOPE)\nendfunction()\n"
+             "choose_cuda(nvcc host why)\nmessage(\"[${nvcc}] ${host}${why}\")\n");
+  const auto choice = [] { return run({HALOTONE_CMAKE, "-P", "choose.cmake"}).err; };
+  EXPECT_THAT(choice(), testing::StartsWith("[] no nvcc"));
+  stand_in("old", "echo Cuda compilation tools, release 11.8, V11.8.89");
+  EXPECT_THAT(choice(), testing::StartsWith("[] ./old is from CUDA 11.8"));
+  // As crt/host_config.h words it.
+  stand_in("new", R"(case $1 in --version) echo release 12.4, V12.4.131 ;; -ccbin=$PWD/g++-13) ;; *)
+    echo 'host_config.h:143:2: error: #error -- unsupported GNU version! gcc versions later than 13 are not supported!' >&2; exit 1 ;; esac)");
+  stand_in("g++-15", "");
+  EXPECT_THAT(choice(),
+              testing::StartsWith("[] CUDA 12.4 takes no host compiler here (unsupported GNU version)"));
+  stand_in("g++-13", "");
+  EXPECT_THAT(choice(), testing::MatchesRegex("\\[./new\\] /.*/g..-13\n"));
+}
+
+TEST_F(SetupTest, AnOldCmakeIsNamedBeforeAnythingIsInstalled) {
+  stand_in("cmake", "echo cmake version 3.22.1");
+  EXPECT_THAT(install_with("touch asked").err, HasSubstr("CMake 3.25"));
+  EXPECT_FALSE(std::filesystem::exists("asked"));
+}
+
 }  // namespace
 }  // namespace halotone::test
