@@ -45,6 +45,8 @@ void Texture::upload(ImageView pixels) {
   if (pixels.size() == size_) {
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, pixels.width, pixels.height, order, type, pixels.data);
   } else {
+    // Other code may have left errors, at most one of each kind.
+    for (int kinds = 8; kinds > 0 && glGetError() != GL_NO_ERROR;) --kinds;
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, pixels.width, pixels.height, 0, order, type, pixels.data);
     if (glGetError() != GL_NO_ERROR)
       throw Error(fmt::format("OpenGL cannot hold a picture of {}x{}. Use a smaller --size.", pixels.width,

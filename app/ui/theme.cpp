@@ -67,7 +67,11 @@ void load_font(float content_scale, float pixel_ratio) {
   code.PixelSnapH = true;
   io.Fonts->AddFontDefault(&code);
   io.FontGlobalScale = 1 / pixel_ratio;
-  ImGui_ImplOpenGL3_DestroyDeviceObjects();
+  // Before the first frame there is none, and the backend makes it then.
+  if (io.Fonts->TexID != ImTextureID{}) {
+    ImGui_ImplOpenGL3_DestroyFontsTexture();
+    ImGui_ImplOpenGL3_CreateFontsTexture();
+  }
 #endif
 }
 

@@ -22,8 +22,18 @@ std::string glfw_error() {
   return description != nullptr ? description : "no reason given";
 }
 
+/// X11 comes first, also under Wayland, where neither a window nor a dropped file has a position.
+bool start_glfw() {
+#ifdef GLFW_PLATFORM
+  glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+  if (glfwInit() == GLFW_TRUE) return true;
+  glfwInitHint(GLFW_PLATFORM, GLFW_ANY_PLATFORM);
+#endif
+  return glfwInit() == GLFW_TRUE;
+}
+
 GLFWwindow* create_window(Size size, Window::Visibility visibility) {
-  if (glfwInit() == GLFW_FALSE) {
+  if (!start_glfw()) {
     throw Error(
         fmt::format("there is no display to open a window on ({}). Set DISPLAY, or use 'halotone render'.",
                     glfw_error()));
@@ -37,6 +47,9 @@ GLFWwindow* create_window(Size size, Window::Visibility visibility) {
   glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);
   glfwWindowHint(GLFW_VISIBLE, visibility == Window::Visibility::Shown ? GLFW_TRUE : GLFW_FALSE);
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "halotone");
+#ifdef GLFW_WAYLAND_APP_ID
+  glfwWindowHintString(GLFW_WAYLAND_APP_ID, "halotone");  // The desktop entry's name, which gives the icon.
+#endif
   GLFWwindow* window = glfwCreateWindow(size.width, size.height, "halotone", nullptr, nullptr);
   if (window != nullptr) return window;
   const std::string why = glfw_error();
