@@ -48,6 +48,16 @@ std::vector<CameraMode> modes_of(const FileDescriptor& device) {
   return modes;
 }
 
+/// The kind that unlocks a laptop. Its name says so, if that is not cut off, or it has only gray.
+bool is_infrared(const CameraInfo& camera) {
+  const auto is_gray = [](const CameraMode& mode) {
+    return mode.fourcc == "GREY" || mode.fourcc.starts_with("Y1");
+  };
+  return std::ranges::count(split(camera.name, " :_-()"), "IR") > 0 ||
+         lower_case(camera.name).find("infrared") != std::string::npos ||
+         (!camera.modes.empty() && std::ranges::all_of(camera.modes, is_gray));
+}
+
 }  // namespace
 
 std::string CameraMode::text() const { return fmt::format("{}@{:.4g}", to_text(size), rate); }
@@ -69,10 +79,11 @@ std::vector<CameraInfo> list_cameras() {
       if (error == EACCES || error == EBUSY)
         cameras.push_back({.device = node(number), .trouble = why_not_open(node(number), error)});
     } else if (const Identity identity = identify(device);
-               (identity.abilities & V4L2_CAP_VIDEO_CAPTURE) != 0) {
+               (identity.abilities & (V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_IO_MC)) == V4L2_CAP_VIDEO_CAPTURE) {
       cameras.push_back({node(number), identity.name, modes_of(device)});
     }
   }
+  std::ranges::stable_sort(cameras, {}, is_infrared);
   return cameras;
 }
 

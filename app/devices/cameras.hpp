@@ -29,7 +29,8 @@ struct CameraInfo {
 /// Each size and rate once, whatever its formats: the largest first, and of one size the fastest.
 std::vector<CameraMode> sorted_modes(std::vector<CameraMode> modes);
 
-/// The capture devices, without the metadata nodes that UVC cameras add.
+/// The capture devices, with infrared ones last. It leaves out the metadata nodes that UVC cameras add, and
+/// bare sensors, of which Intel's IPU6 makes dozens.
 std::vector<CameraInfo> list_cameras();
 
 /// Throws, with the mend, if the camera is missing, forbidden or no camera.

@@ -12,7 +12,7 @@
 
 namespace halotone {
 
-inline constexpr int kNodes = 64;
+inline constexpr int kNodes = 256;  ///< As many as Linux makes.
 
 Path node(int number);
 

@@ -329,5 +329,14 @@ TEST_F(CameraTest, FeedsAVirtualCameraOrSaysHowToGetOne) {
   expect_color_bars(to_image(picture).view());
 }
 
+TEST_F(CameraTest, AnInfraredCameraComesLastAndABareSensorNotAtAll) {
+  write_file("usb", "");
+  write_file("infrared", "");
+  EXPECT_THAT(halotone("list cameras").out,
+              testing::MatchesRegex("/dev/video64  Fake Camera\n.*/dev/video0  Integrated IR.*"));
+  write_file("sensor", "");
+  EXPECT_THAT(halotone("list cameras").out, testing::Not(testing::HasSubstr("/dev/video0")));
+}
+
 }  // namespace
 }  // namespace halotone::test

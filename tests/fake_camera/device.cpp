@@ -180,8 +180,10 @@ int Handle::describe(v4l2_capability& capability) const {
                 .capabilities = V4L2_CAP_DEVICE_CAPS | V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_META_CAPTURE |
                                 V4L2_CAP_STREAMING};
   capability.device_caps =
-      V4L2_CAP_STREAMING | (node_ == Node::Camera ? V4L2_CAP_VIDEO_CAPTURE : V4L2_CAP_META_CAPTURE);
-  if (is("sensor")) capability.device_caps |= V4L2_CAP_IO_MC;
+      V4L2_CAP_STREAMING | (node_ != Node::Metadata ? V4L2_CAP_VIDEO_CAPTURE : V4L2_CAP_META_CAPTURE);
+  if (is("infrared") && node_ == Node::Camera)
+    std::ranges::copy("Integrated IR Camera: Integrate", std::begin(capability.card));
+  if (is("sensor") && node_ == Node::Camera) capability.device_caps |= V4L2_CAP_IO_MC;
   if (node_ == Node::Loopback)
     capability.device_caps = V4L2_CAP_READWRITE | (is("spent") ? 0 : V4L2_CAP_VIDEO_OUTPUT);
   return 0;

@@ -19,6 +19,7 @@
 //     stateless           it calls every buffer queued, whatever its state, as v4l2loopback 0.12 does
 //     crowded             the USB bus has no room for the stream
 //     sensor              a node that only a media controller's pipeline can start, as Intel's IPU6 has
+//     infrared, usb       video0 is a laptop's infrared camera; there is another camera to list, at video64
 //     loopback            /dev/video10 is a virtual camera, and the file gets its frames
 //     newer               that virtual camera is v4l2loopback 0.15, and not 0.12.7
 //     fixed-focus         it has no focus controls
@@ -37,7 +38,7 @@
 
 namespace fake_camera {
 
-enum class Node : std::uint8_t { Camera = 0, Metadata = 1, Loopback = 10 };
+enum class Node : std::uint8_t { Camera = 0, Metadata = 1, Loopback = 10, Usb = 64 };
 
 std::string control_file(const char* name);
 bool is(const char* state);

@@ -33,6 +33,7 @@ std::optional<Node> node_at(std::string_view path) {
   if (path == "/dev/video10" && is("loopback")) return Node::Loopback;
   if (path == "/dev/video0" && !is("unplugged")) return Node::Camera;
   if (path == "/dev/video1" && !is("unplugged")) return Node::Metadata;
+  if (path == "/dev/video64" && is("usb")) return Node::Usb;
   return std::nullopt;
 }
 
