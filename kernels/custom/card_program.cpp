@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <bit>
 
 #include "kernels/base/hang_guard.hpp"
 #include "kernels/custom/kernel_call.hpp"
@@ -17,7 +18,7 @@ struct DriverLibrary : SharedLibrary {
   DriverLibrary() : SharedLibrary("libcuda.so.1") {}
 
   HALOTONE_LOADED(cuGetErrorString);
-  HALOTONE_LOADED(cuModuleLoadData);
+  HALOTONE_LOADED(cuModuleLoadDataEx);
   HALOTONE_LOADED(cuModuleUnload);
   HALOTONE_LOADED(cuModuleGetFunction);
   HALOTONE_LOADED(cuModuleGetGlobal_v2);
@@ -44,7 +45,11 @@ class LoadedBuild {
  public:
   LoadedBuild(const CompiledKernel& compiled, const GpuLimits& gpu) {
     CUmodule module = nullptr;
-    check_driver(driver().cuModuleLoadData(&module, compiled.code.c_str()), "loading");
+    CUjit_option option = CU_JIT_MAX_REGISTERS;
+    void* value = std::bit_cast<void*>(static_cast<std::uintptr_t>(compiled.most_registers));
+    check_driver(driver().cuModuleLoadDataEx(&module, compiled.code.c_str(),
+                                             compiled.most_registers > 0 ? 1 : 0, &option, &value),
+                 "loading");
     module_.reset(module);
     check_driver(driver().cuModuleGetFunction(&function_, module, compiled.entry.c_str()), "finding");
     check_driver(

@@ -16,7 +16,11 @@ struct CompiledKernel {
   int shared_bytes = 0;  ///< Of its __shared__ arrays.
   int spill_bytes = 0;  ///< A thread's local memory: spilled registers, and arrays that are not in registers.
   std::vector<Diagnostic> warnings;
+  int most_registers = 0;  ///< A limit that PTX does not carry, for the driver to apply. Zero for none.
 };
+
+/// With no more than these, the checks never make a block too large to launch.
+inline constexpr int kCheckedRegisters = 64;
 
 enum class KernelBuild : std::uint8_t { Unchecked, Checked };
 

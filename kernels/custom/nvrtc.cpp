@@ -154,9 +154,9 @@ std::vector<std::string> compiler_options(int architecture, bool native, KernelB
       "--ptxas-options=-v", "--diag-suppress=161"};  // An unknown pragma: ours.
   // What comes from the cache has no report of its registers.
   if (nvrtc().version >= 129) options.emplace_back("--no-cache");
-  // With 64 registers, the checks never make a block too large to launch.
   if (build == KernelBuild::Checked)
-    options.insert(options.end(), {"-DHALOTONE_CHECKED", "--maxrregcount=64"});
+    options.insert(options.end(),
+                   {"-DHALOTONE_CHECKED", fmt::format("--maxrregcount={}", kCheckedRegisters)});
   return options;
 }
 
@@ -213,7 +213,8 @@ CompiledKernel compile_kernel(const Declaration& declaration, int architecture, 
           .registers = number_before(report, " registers"),
           .shared_bytes = number_before(report, " bytes smem"),
           .spill_bytes = number_before(report, " bytes stack frame"),
-          .warnings = std::move(diagnostics)};
+          .warnings = std::move(diagnostics),
+          .most_registers = build == KernelBuild::Checked && !native ? kCheckedRegisters : 0};
 }
 
 }  // namespace halotone

@@ -83,6 +83,7 @@ TEST_F(KernelFileTest, NvrtcCompilesEveryStarterAndExample) {
             compile_kernel(tile, 75, KernelBuild::Unchecked).code.size());
   // A card that is newer than NVRTC gets PTX.
   EXPECT_THAT(compile_kernel(tile, 990, KernelBuild::Unchecked).code, testing::HasSubstr(".entry"));
+  EXPECT_EQ(compile_kernel(tile, 990, KernelBuild::Checked).most_registers, kCheckedRegisters);
 }
 
 TEST_F(KernelFileTest, CheckPrintsFactsOrErrorsWithTheirLines) {
