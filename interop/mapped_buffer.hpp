@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "interop/gl.hpp"
-#include "kernels/chain/backend.hpp"
+#include "kernels/run/backend.hpp"
 
 namespace halotone {
 

@@ -1,5 +1,5 @@
 # Sources are found by pattern, so a new filter's folder needs no line here.
-file(GLOB planning_sources CONFIGURE_DEPENDS base/*.cpp chain/*.cpp custom/*.cpp)
+file(GLOB planning_sources CONFIGURE_DEPENDS base/*.cpp chain/*.cpp plan/*.cpp run/*.cpp custom/*.cpp)
 list(FILTER planning_sources EXCLUDE REGEX "(nvrtc|card_program).cpp$")
 add_library(halotone_planning OBJECT ${planning_sources})
 target_link_libraries(halotone_planning PUBLIC opencv::core opencv::imgproc fmt::fmt Threads::Threads)

@@ -7,10 +7,10 @@
 #include "app/session/stage_input.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/hang_guard.hpp"
-#include "kernels/chain/backend.hpp"
 #include "kernels/chain/chain_text.hpp"
 #include "kernels/chain/kernel_file.hpp"
 #include "kernels/custom/user_kernel.hpp"
+#include "kernels/run/backend.hpp"
 
 namespace halotone {
 namespace {

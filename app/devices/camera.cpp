@@ -15,8 +15,8 @@
 #include "kernels/base/clock.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
-#include "kernels/chain/backend.hpp"
 #include "kernels/image/notation.hpp"
+#include "kernels/run/backend.hpp"
 
 namespace halotone {
 namespace {

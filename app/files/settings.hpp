@@ -5,7 +5,7 @@
 #include "app/files/resources.hpp"
 #include "app/media/read/framer.hpp"
 #include "app/media/write/output_options.hpp"
-#include "kernels/chain/plan.hpp"
+#include "kernels/plan/plan.hpp"
 
 namespace halotone {
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "kernels/chain/pipeline.hpp"
+#include "kernels/run/pipeline.hpp"
 
 namespace halotone {
 

@@ -5,7 +5,7 @@
 #include "app/media/read/framer.hpp"
 #include "app/media/read/source.hpp"
 #include "app/media/write/sink.hpp"
-#include "kernels/chain/plan.hpp"
+#include "kernels/plan/plan.hpp"
 
 namespace halotone {
 

@@ -6,7 +6,7 @@
 #include "app/media/read/source.hpp"
 #include "app/media/write/recorder.hpp"
 #include "app/session/stats.hpp"
-#include "kernels/chain/pipeline.hpp"
+#include "kernels/run/pipeline.hpp"
 
 namespace halotone {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernels/chain/kernel_file.hpp"
-#include "kernels/chain/pipeline.hpp"
+#include "kernels/run/pipeline.hpp"
 
 namespace halotone {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/chain/backend.hpp"
+#include "kernels/run/backend.hpp"
 
 namespace halotone {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "interop/display.hpp"
-#include "kernels/chain/pipeline.hpp"
+#include "kernels/run/pipeline.hpp"
 
 namespace halotone::ui {
 

@@ -4,8 +4,8 @@
 #include "kernels/base/error.hpp"
 #include "kernels/base/trace.hpp"
 #include "kernels/bench/gpu_bench.hpp"
-#include "kernels/chain/backend.hpp"
 #include "kernels/chain/gpu.hpp"
+#include "kernels/run/backend.hpp"
 
 namespace halotone {
 namespace {

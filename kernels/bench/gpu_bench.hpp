@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "kernels/chain/plan.hpp"
+#include "kernels/plan/plan.hpp"
 
 namespace halotone {
 

@@ -8,10 +8,10 @@
 
 #include "kernels/base/text.hpp"
 #include "kernels/bench/gpu_bench.hpp"
-#include "kernels/chain/backend.hpp"
 #include "kernels/device/workspace.hpp"
 #include "kernels/filters/blur/blur.hpp"
 #include "kernels/image/mat.hpp"
+#include "kernels/run/backend.hpp"
 
 namespace halotone {
 namespace {

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <array>
 
-#include "kernels/chain/backend.hpp"
 #include "kernels/chain/launch_limits.hpp"
 #include "kernels/custom/kernel_call.hpp"
 #include "kernels/image/mat.hpp"
 #include "kernels/image/notation.hpp"
+#include "kernels/run/backend.hpp"
 
 namespace halotone {
 namespace {

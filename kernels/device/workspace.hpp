@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "kernels/chain/backend.hpp"
-#include "kernels/chain/table_cache.hpp"
 #include "kernels/device/runtime.hpp"
+#include "kernels/run/backend.hpp"
+#include "kernels/run/table_cache.hpp"
 
 namespace halotone::cuda {
 

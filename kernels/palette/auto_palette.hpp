@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "kernels/chain/pipeline.hpp"
+#include "kernels/run/pipeline.hpp"
 
 namespace halotone {
 

@@ -6,7 +6,7 @@
 
 #include <string>
 
-#include "kernels/chain/wiring.hpp"
+#include "kernels/plan/wiring.hpp"
 
 namespace halotone {
 

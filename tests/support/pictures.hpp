@@ -7,8 +7,8 @@
 #include <string>
 
 #include "kernels/chain/chain_text.hpp"
-#include "kernels/chain/pipeline.hpp"
 #include "kernels/image/mat.hpp"
+#include "kernels/run/pipeline.hpp"
 
 namespace halotone::test {
 

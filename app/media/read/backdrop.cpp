@@ -16,8 +16,8 @@
 #include "app/media/read/source_kinds.hpp"
 #include "app/media/read/still.hpp"
 #include "kernels/base/error.hpp"
-#include "kernels/chain/pipeline.hpp"
 #include "kernels/image/mat.hpp"
+#include "kernels/run/pipeline.hpp"
 
 namespace halotone {
 namespace {

@@ -12,7 +12,7 @@
 #include "app/media/read/file_headers.hpp"
 #include "app/media/read/source_kinds.hpp"
 #include "app/media/standard_input.hpp"
-#include "kernels/chain/backend.hpp"
+#include "kernels/run/backend.hpp"
 
 namespace halotone {
 namespace {

@@ -10,8 +10,8 @@
 
 #include "app/media/buffer_pool.hpp"
 #include "app/media/read/source_kinds.hpp"
-#include "kernels/chain/backend.hpp"
 #include "kernels/image/mat.hpp"
+#include "kernels/run/backend.hpp"
 
 namespace halotone {
 namespace {

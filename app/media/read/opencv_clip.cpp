@@ -15,8 +15,8 @@
 #include "app/media/read/decoders.hpp"
 #include "app/media/read/video_packets.hpp"
 #include "app/media/standard_input.hpp"
-#include "kernels/chain/backend.hpp"
 #include "kernels/image/mat.hpp"
+#include "kernels/run/backend.hpp"
 
 namespace halotone {
 namespace {

@@ -11,7 +11,7 @@ extern "C" {
 #include <new>
 #include <utility>
 
-#include "kernels/chain/backend.hpp"
+#include "kernels/run/backend.hpp"
 
 namespace halotone {
 namespace {

@@ -1,4 +1,4 @@
-#include "kernels/chain/backend.hpp"
+#include "kernels/run/backend.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,9 +9,9 @@
 #include "kernels/backends/cpu/pixel_ops.hpp"
 #include "kernels/backends/cpu/tasks.hpp"
 #include "kernels/base/clock.hpp"
-#include "kernels/chain/prepared_plan.hpp"
 #include "kernels/image/yuv.hpp"
 #include "kernels/palette/kmeans.hpp"
+#include "kernels/run/prepared_plan.hpp"
 
 namespace halotone {
 namespace {

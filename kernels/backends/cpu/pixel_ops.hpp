@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/chain/backend.hpp"
-#include "kernels/chain/table_cache.hpp"
+#include "kernels/run/backend.hpp"
+#include "kernels/run/table_cache.hpp"
 
 namespace halotone {
 

@@ -2,7 +2,7 @@
 
 // The CPU's form of each task that is no filter's.
 
-#include "kernels/chain/plan.hpp"
+#include "kernels/plan/plan.hpp"
 
 namespace halotone {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/chain/backend.hpp"
+#include "kernels/run/backend.hpp"
 
 namespace halotone {
 

@@ -1,4 +1,4 @@
-#include "kernels/chain/backend.hpp"
+#include "kernels/run/backend.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/chain/prepared_plan.hpp"
 #include "kernels/device/workspace.hpp"
+#include "kernels/run/prepared_plan.hpp"
 
 namespace halotone::cuda {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/chain/wiring.hpp"
 #include "kernels/filters/cells/field.hpp"
+#include "kernels/plan/wiring.hpp"
 
 namespace halotone {
 

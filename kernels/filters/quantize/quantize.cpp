@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "kernels/chain/registry.hpp"
-#include "kernels/chain/wiring.hpp"
 #include "kernels/palette/memo_search.hpp"
 #include "kernels/palette/ordered_dither.hpp"
+#include "kernels/plan/wiring.hpp"
 
 namespace halotone {
 namespace {

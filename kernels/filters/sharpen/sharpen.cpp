@@ -1,9 +1,9 @@
 #include "kernels/filters/sharpen/sharpen.hpp"
 
 #include "kernels/chain/registry.hpp"
-#include "kernels/chain/wiring.hpp"
 #include "kernels/filters/blur/blur.hpp"
 #include "kernels/image/mat.hpp"
+#include "kernels/plan/wiring.hpp"
 
 namespace halotone {
 namespace {

@@ -1,4 +1,4 @@
-#include "kernels/chain/plan_builder.hpp"
+#include "kernels/plan/plan_builder.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/chain/plan.hpp"
+#include "kernels/plan/plan.hpp"
 
 namespace halotone {
 

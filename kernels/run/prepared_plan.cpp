@@ -1,9 +1,9 @@
-#include "kernels/chain/prepared_plan.hpp"
+#include "kernels/run/prepared_plan.hpp"
 
 #include <algorithm>
 
 #include "kernels/base/trace.hpp"
-#include "kernels/chain/plan_builder.hpp"
+#include "kernels/plan/plan_builder.hpp"
 
 namespace halotone {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "kernels/chain/gpu.hpp"
-#include "kernels/chain/plan.hpp"
+#include "kernels/plan/plan.hpp"
 
 namespace halotone {
 

@@ -1,4 +1,4 @@
-#include "kernels/chain/pipeline.hpp"
+#include "kernels/run/pipeline.hpp"
 
 #include <algorithm>
 

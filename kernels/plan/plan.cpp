@@ -1,4 +1,4 @@
-#include "kernels/chain/plan.hpp"
+#include "kernels/plan/plan.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "kernels/base/error.hpp"
-#include "kernels/chain/plan_builder.hpp"
+#include "kernels/plan/plan_builder.hpp"
 
 namespace halotone {
 namespace {

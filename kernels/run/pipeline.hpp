@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "kernels/chain/backend.hpp"
+#include "kernels/run/backend.hpp"
 
 namespace halotone {
 

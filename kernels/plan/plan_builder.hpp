@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/chain/wiring.hpp"
+#include "kernels/plan/wiring.hpp"
 
 namespace halotone {
 
