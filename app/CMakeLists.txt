@@ -1,5 +1,5 @@
 # The part with no window: files, video, and the work that the viewer and the commands share.
-file(GLOB session_sources CONFIGURE_DEPENDS base/*.cpp bench/*.cpp files/*.cpp session/*.cpp)
+file(GLOB session_sources CONFIGURE_DEPENDS base/*.cpp bench/*.cpp files/*.cpp session/*.cpp editing/*.cpp)
 # Nothing in these is hot. Their time goes to a library's templates, which a batch of their own compiles once.
 set(text_sources base/log.cpp bench/recorded.cpp bench/reports.cpp files/settings.cpp files/json_palettes.cpp
     session/stats_json.cpp)
@@ -11,7 +11,7 @@ target_compile_options(halotone_text PRIVATE -O0)
 add_library(halotone_session OBJECT ${session_sources})
 target_link_libraries(halotone_session PRIVATE halotone_kernels PkgConfig::libav)
 
-file(GLOB media_sources CONFIGURE_DEPENDS devices/*.cpp media/*.cpp media/*/*.cpp)
+file(GLOB_RECURSE media_sources CONFIGURE_DEPENDS devices/*.cpp media/*.cpp)
 add_library(halotone_core STATIC ${media_sources} $<TARGET_OBJECTS:halotone_session> $<TARGET_OBJECTS:halotone_text>)
 target_link_libraries(halotone_core
   PUBLIC halotone_kernels
@@ -23,7 +23,7 @@ endforeach()
 file(GLOB filter_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/filters/*/*.cu)
 embed_files(halotone_core embedded_filter_sources BY_PATH ${filter_sources})
 
-file(GLOB ui_sources CONFIGURE_DEPENDS ui/*.cpp)
+file(GLOB_RECURSE ui_sources CONFIGURE_DEPENDS ui/*.cpp)
 add_library(halotone_ui STATIC ${ui_sources})
 target_link_libraries(halotone_ui PUBLIC halotone_core halotone_interop PRIVATE imgui::imgui glfw)
 

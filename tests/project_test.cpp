@@ -39,7 +39,7 @@ TEST(ProjectTest, IncludesPointOneWayAndLibrariesStayHome) {
       {std::regex("^app/"), std::regex("^app/")},
       {std::regex("^app/cli/"), std::regex("^app/(cli/|main)")},
       {std::regex("^(app/ui/|interop/)"), std::regex("^(app/ui/|app/cli/|interop/)")},
-      {std::regex("^(app/session/|app/bench/)"), std::regex("^app/(session|bench|ui|cli)/")},
+      {std::regex("^app/(session|editing|bench)/"), std::regex("^app/(session|editing|bench|ui|cli)/")},
       {std::regex("^(cuda|nvtx|npp|kernels/device/(?!gpu_jpeg)|kernels/backends/cuda/)|\\.cuh$"),
        std::regex("^(kernels/|interop/mapped_buffer.cpp)")},
       {std::regex("^(imgui|GLFW/)"), std::regex("^app/ui/")},

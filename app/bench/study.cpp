@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "app/session/stage_input.hpp"
+#include "app/editing/stage_input.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/hang_guard.hpp"
 #include "kernels/chain/chain_text.hpp"

@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "app/files/kernel_files.hpp"
-#include "app/media/read/source.hpp"
+#include "app/media/source.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
 #include "kernels/chain/chain_text.hpp"

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "app/base/files.hpp"
-#include "app/media/read/source.hpp"
+#include "app/media/source.hpp"
 
 namespace halotone {
 

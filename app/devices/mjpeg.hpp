@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "app/media/read/av_frame.hpp"
+#include "app/media/av_frame.hpp"
 #include "kernels/device/gpu_jpeg.hpp"
 
 struct AVBSFContext;

@@ -11,7 +11,7 @@
 
 #include "app/base/log.hpp"
 #include "app/files/palette_formats.hpp"
-#include "app/media/read/still.hpp"
+#include "app/media/read/pictures/still.hpp"
 #include "app/media/write/picture_encoder.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"

@@ -10,7 +10,7 @@
 #include "app/files/built_in_palettes.hpp"
 #include "app/files/palette_file.hpp"
 #include "app/media/read/backdrop.hpp"
-#include "app/media/read/still.hpp"
+#include "app/media/read/pictures/still.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
 

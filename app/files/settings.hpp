@@ -3,7 +3,7 @@
 #include <string>
 
 #include "app/files/resources.hpp"
-#include "app/media/read/framer.hpp"
+#include "app/media/framer.hpp"
 #include "app/media/write/output_options.hpp"
 #include "kernels/plan/plan.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "app/media/read/framer.hpp"
-#include "app/media/read/source.hpp"
+#include "app/media/framer.hpp"
+#include "app/media/source.hpp"
 #include "app/media/write/sink.hpp"
 #include "kernels/plan/plan.hpp"
 

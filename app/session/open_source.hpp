@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "app/media/read/framer.hpp"
-#include "app/media/read/source_kinds.hpp"
+#include "app/media/framer.hpp"
+#include "app/media/source_kinds.hpp"
 #include "kernels/palette/auto_palette.hpp"
 
 namespace halotone {

@@ -3,7 +3,7 @@
 #include <deque>
 #include <list>
 
-#include "app/media/read/source.hpp"
+#include "app/media/source.hpp"
 #include "app/media/write/recorder.hpp"
 #include "app/session/stats.hpp"
 #include "kernels/run/pipeline.hpp"

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "app/ui/attempt.hpp"
-#include "app/ui/widgets.hpp"
+#include "app/ui/widgets/attempt.hpp"
+#include "app/ui/widgets/widgets.hpp"
 
 namespace halotone::ui {
 namespace {

@@ -5,10 +5,10 @@
 #include <functional>
 #include <vector>
 
-#include "app/ui/file_opener.hpp"
-#include "app/ui/recording.hpp"
-#include "app/ui/view.hpp"
-#include "app/ui/window.hpp"
+#include "app/ui/panels/file_opener.hpp"
+#include "app/ui/panels/recording.hpp"
+#include "app/ui/panels/view.hpp"
+#include "app/ui/window/window.hpp"
 
 namespace halotone::ui {
 

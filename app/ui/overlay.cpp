@@ -7,7 +7,7 @@
 #include <array>
 #include <utility>
 
-#include "app/ui/control_log.hpp"
+#include "app/ui/window/control_log.hpp"
 #include "kernels/chain/chain_text.hpp"
 
 namespace halotone::ui {

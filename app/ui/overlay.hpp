@@ -1,12 +1,12 @@
 #pragma once
 
-#include "app/ui/camera_panel.hpp"
-#include "app/ui/canvas.hpp"
 #include "app/ui/keys.hpp"
-#include "app/ui/lab_panel.hpp"
-#include "app/ui/looks_panel.hpp"
-#include "app/ui/panels.hpp"
-#include "app/ui/quit_prompt.hpp"
+#include "app/ui/lab/lab_panel.hpp"
+#include "app/ui/panels/camera_panel.hpp"
+#include "app/ui/panels/canvas.hpp"
+#include "app/ui/panels/looks_panel.hpp"
+#include "app/ui/panels/panels.hpp"
+#include "app/ui/panels/quit_prompt.hpp"
 
 namespace halotone::ui {
 

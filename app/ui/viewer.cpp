@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "app/ui/overlay.hpp"
-#include "app/ui/source_preview.hpp"
+#include "app/ui/panels/source_preview.hpp"
 #include "kernels/base/clock.hpp"
 
 namespace halotone {

@@ -3,7 +3,7 @@
 #include "app/files/recent_palettes.hpp"
 #include "app/files/settings.hpp"
 #include "app/session/session.hpp"
-#include "app/ui/window.hpp"
+#include "app/ui/window/window.hpp"
 #include "interop/display.hpp"
 
 namespace halotone {

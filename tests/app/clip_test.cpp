@@ -5,7 +5,7 @@
 #include <array>
 #include <utility>
 
-#include "app/media/read/source.hpp"
+#include "app/media/source.hpp"
 #include "app/session/open_source.hpp"
 #include "tests/support/pictures.hpp"
 #include "tests/support/sources.hpp"

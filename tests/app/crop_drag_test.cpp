@@ -1,4 +1,4 @@
-#include "app/ui/crop_drag.hpp"
+#include "app/ui/panels/crop_drag.hpp"
 
 #include <gtest/gtest.h>
 

@@ -8,8 +8,8 @@
 #include <tuple>
 
 #include "app/base/file_descriptor.hpp"
-#include "app/media/read/clip.hpp"
-#include "app/media/read/decoders.hpp"
+#include "app/media/read/video/clip.hpp"
+#include "app/media/read/video/decoders.hpp"
 #include "app/session/open_source.hpp"
 #include "app/session/player.hpp"
 #include "kernels/backends/cpu/unpack.hpp"

@@ -4,7 +4,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "app/media/buffer_pool.hpp"
-#include "app/media/read/framer.hpp"
+#include "app/media/framer.hpp"
 #include "kernels/backends/cpu/unpack.hpp"
 #include "tests/support/clips.hpp"
 #include "tests/support/pictures.hpp"

@@ -9,9 +9,9 @@
 
 #include "app/bench/recorded.hpp"
 #include "app/bench/variant_source.hpp"
+#include "app/editing/kernel_watcher.hpp"
 #include "app/files/kernel_files.hpp"
 #include "app/files/looks.hpp"
-#include "app/session/kernel_watcher.hpp"
 #include "app/session/open_source.hpp"
 #include "kernels/chain/registry.hpp"
 #include "kernels/custom/formula.hpp"

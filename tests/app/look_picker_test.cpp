@@ -1,8 +1,8 @@
-#include "app/session/look_picker.hpp"
+#include "app/editing/look_picker.hpp"
 
+#include "app/editing/layer_edits.hpp"
 #include "app/files/resources.hpp"
 #include "app/files/settings.hpp"
-#include "app/session/layer_edits.hpp"
 #include "app/session/open_source.hpp"
 #include "tests/support/clips.hpp"
 #include "tests/support/pictures.hpp"

@@ -3,9 +3,9 @@
 #include <csignal>
 #include <set>
 
-#include "app/session/editor.hpp"
+#include "app/editing/editor.hpp"
 #include "app/session/open_source.hpp"
-#include "app/ui/recording.hpp"
+#include "app/ui/panels/recording.hpp"
 #include "kernels/palette/auto_palette.hpp"
 #include "tests/support/clips.hpp"
 #include "tests/support/pictures.hpp"

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "app/base/log.hpp"
-#include "app/session/editor.hpp"
+#include "app/editing/editor.hpp"
 #include "app/session/open_source.hpp"
 #include "kernels/backends/cpu/unpack.hpp"
 #include "kernels/base/clock.hpp"

@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "app/media/read/webp_file.hpp"
+#include "app/media/read/pictures/webp_file.hpp"
 #include "app/media/write/recorder.hpp"
 #include "kernels/image/yuv.hpp"
 #include "tests/support/clips.hpp"
@@ -109,7 +109,7 @@ TEST_F(SinkTest, TransparencyIsKeptAndLeavesNoTrail) {
     expect_frames(file, half, tolerance);
   }
   write_frames({.path = "b.png", .has_alpha = true}, {moving_square({}, 100)[1]});
-expect_frames("b.png", {half[1]});
+  expect_frames("b.png", {half[1]});
   write_frames({.path = "lossy.webp", .has_alpha = true}, moving_square({}));
   expect_frames("lossy.webp", indexed, 2);
   EXPECT_EQ(probe("b.mov", "stream=profile"), Words{"4444"});

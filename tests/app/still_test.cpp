@@ -1,7 +1,7 @@
 // Picture files as people bring them.
 
 #define TIFF_DISABLE_DEPRECATED
-#include "app/media/read/still.hpp"
+#include "app/media/read/pictures/still.hpp"
 
 #include <fmt/format.h>
 #include <opencv2/imgcodecs.hpp>
@@ -121,8 +121,8 @@ TEST_F(StillTest, TransparentPicturesAreTurnedUpright) {
     cv::cvtColor(upright, marks, cv::COLOR_BGRA2BGR);
     EXPECT_EQ(worst_error(photo_pixels("opaque.tif"), marks), 0) << orientation;
     if ((orientation == 1 || orientation == 6) && write_heif("a.heic", card, orientation)) {
-EXPECT_LE(worst_error(photo_pixels("a.heic"), upright), 6) << orientation;
-}
+      EXPECT_LE(worst_error(photo_pixels("a.heic"), upright), 6) << orientation;
+    }
   }
 }
 

@@ -3,9 +3,9 @@
 #include <tuple>
 
 #include "app/session/open_source.hpp"
-#include "app/ui/exporter.hpp"
-#include "app/ui/file_opener.hpp"
-#include "app/ui/recording.hpp"
+#include "app/ui/panels/exporter.hpp"
+#include "app/ui/panels/file_opener.hpp"
+#include "app/ui/panels/recording.hpp"
 #include "tests/support/clips.hpp"
 #include "tests/support/pictures.hpp"
 

@@ -8,7 +8,7 @@
 #include <tuple>
 
 #include "app/base/json.hpp"
-#include "app/media/read/webp_file.hpp"
+#include "app/media/read/pictures/webp_file.hpp"
 #include "app/session/job.hpp"
 #include "app/session/open_source.hpp"
 #include "kernels/backends/cpu/unpack.hpp"

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "app/editing/look_picker.hpp"
 #include "app/files/settings.hpp"
-#include "app/session/look_picker.hpp"
 #include "kernels/person/person.hpp"
 #include "tests/support/clips.hpp"
 #include "tests/support/faces.hpp"

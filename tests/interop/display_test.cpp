@@ -1,7 +1,7 @@
 #include "interop/display.hpp"
 #include <glad/gl.h>
 
-#include "app/ui/window.hpp"
+#include "app/ui/window/window.hpp"
 #include "tests/support/pictures.hpp"
 #include "tests/support/screen.hpp"
 

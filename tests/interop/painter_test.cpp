@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "app/ui/window.hpp"
+#include "app/ui/window/window.hpp"
 #include "tests/support/clips.hpp"
 #include "tests/support/pictures.hpp"
 #include "tests/support/screen.hpp"

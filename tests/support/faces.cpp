@@ -1,6 +1,6 @@
 #include "tests/support/faces.hpp"
 
-#include "app/media/read/still.hpp"
+#include "app/media/read/pictures/still.hpp"
 #include "tests/support/pictures.hpp"
 
 namespace halotone::test {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/media/read/source.hpp"
+#include "app/media/source.hpp"
 #include "tests/support/clips.hpp"
 
 namespace halotone::test {

@@ -15,7 +15,7 @@ struct Spot {
   [[nodiscard]] std::string text() const { return std::to_string(x) + " " + std::to_string(y); }
 };
 
-/// A line of the viewer's control log, which app/ui/control_log.hpp describes.
+/// A line of the viewer's control log, which app/ui/window/control_log.hpp describes.
 struct Control {
   std::string value, state;
   int left = 0, top = 0, width = 0, height = 0;

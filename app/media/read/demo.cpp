@@ -9,7 +9,7 @@
 #include <numbers>
 
 #include "app/media/buffer_pool.hpp"
-#include "app/media/read/source_kinds.hpp"
+#include "app/media/source_kinds.hpp"
 #include "kernels/image/mat.hpp"
 #include "kernels/run/backend.hpp"
 

@@ -9,8 +9,8 @@
 #include <mutex>
 #include <thread>
 
-#include "app/media/read/framer.hpp"
-#include "app/media/read/source.hpp"
+#include "app/media/framer.hpp"
+#include "app/media/source.hpp"
 
 namespace halotone {
 

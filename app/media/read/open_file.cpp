@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
+#include "app/media/file_headers.hpp"
 #include "app/media/numbered_name.hpp"
-#include "app/media/read/file_headers.hpp"
 #include "app/media/read/picture_streams.hpp"
-#include "app/media/read/source_kinds.hpp"
-#include "app/media/read/still.hpp"
+#include "app/media/read/pictures/still.hpp"
+#include "app/media/source_kinds.hpp"
 #include "kernels/base/error.hpp"
 
 namespace halotone {

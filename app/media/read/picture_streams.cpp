@@ -3,9 +3,9 @@
 #include <cmath>
 #include <string_view>
 
+#include "app/media/file_headers.hpp"
 #include "app/media/libav.hpp"
-#include "app/media/read/file_headers.hpp"
-#include "app/media/read/still.hpp"
+#include "app/media/read/pictures/still.hpp"
 #include "app/media/standard_input.hpp"
 #include "kernels/base/error.hpp"
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <memory>
 
-#include "app/media/read/framer.hpp"
+#include "app/media/framer.hpp"
 
 namespace halotone {
 

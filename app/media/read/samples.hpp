@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/media/read/source.hpp"
+#include "app/media/source.hpp"
 #include "kernels/palette/auto_palette.hpp"
 
 namespace halotone {

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "app/editing/editor.hpp"
+#include "app/files/looks.hpp"
+#include "kernels/chain/recipes.hpp"
+
+namespace halotone {
+
+/// The look that is no look: the empty chain.
+inline constexpr const char* kNoLook = "none";
+
+/// The stage that `set_background` sets, if it is on. Otherwise null.
+Stage* background_stage(Chain& chain);
+
+/// What stays the user's when the look changes.
+struct LookOptions {
+  bool adapt = false;
+  std::optional<NamedPalette> palette;
+  std::optional<Stage> background;
+  Subject only = Subject::All;
+
+  /// A look that has a background, or an `only`, of its own keeps that.
+  [[nodiscard]] Chain applied_to(Chain look) const;
+
+  bool operator==(const LookOptions&) const = default;
+};
+
+/// Changes the editor's chain from look to look.
+class LookPicker {
+ public:
+  /// `adapts` is the switch, which outlives this.
+  LookPicker(Editor& editor, bool& adapts) : editor_(editor), adapts_(adapts) {}
+
+  /// kNoLook, and then the others by name. Keys 1 to 9 are the places from 1.
+  static std::vector<LookEntry> looks();
+  static Chain load(const std::string& name) { return name == kNoLook ? Chain() : load_look(name); }
+
+  // These throw for a look that cannot be read. Stepping goes on past it the next time.
+  void pick(const std::string& name);
+  void pick_number(std::size_t number);
+  void step(int direction);
+
+  /// For a file that was opened: its own lengths and palette, with the background and `only` in use.
+  void use_file(Chain look);
+
+  /// Empty before the first.
+  [[nodiscard]] const std::string& last_picked() const { return last_; }
+
+  /// Whether the chain is that look, adapted or not, and otherwise unchanged but for the options.
+  [[nodiscard]] bool is_in_use(const Chain& look) const;
+
+  [[nodiscard]] LookOptions options() const;
+
+  /// Both switches also act on the chain that there is.
+  [[nodiscard]] bool adapts() const { return adapts_; }
+  void set_adapts(bool on);
+  [[nodiscard]] bool keeps_palette() const { return keeps_palette_; }
+  void set_keeps_palette(bool on);
+
+  /// The user's own palette: the one in use, or the one that waits for a look that takes one.
+  [[nodiscard]] std::optional<NamedPalette> own_palette() const;
+
+ private:
+  /// Empty if the chain is neither the last one picked nor a built-in one.
+  [[nodiscard]] std::string name_in_use() const;
+
+  Editor& editor_;
+  bool& adapts_;
+  bool keeps_palette_ = true;
+  std::optional<NamedPalette> waiting_palette_;
+  std::string last_;
+  std::optional<Chain> last_look_;  // Nothing if it could not be read.
+};
+
+}  // namespace halotone
