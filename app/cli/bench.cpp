@@ -27,7 +27,7 @@ constexpr const char* kWrongResult =
 
 Image picture_from(const std::string& name) {
   const std::unique_ptr<Source> source = open_source(name);
-  const std::optional<Frame> picture = source->glimpse(0, 0);
+  const std::optional<Frame> picture = source->peek(0, 0);
   if (!picture) throw Error(fmt::format("'{}' gave no picture.", name));
   return converted(unpacked(*picture).view(), Format::Bgr);
 }

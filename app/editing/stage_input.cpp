@@ -14,7 +14,7 @@ Image stage_input(const Chain& chain, int place, ConstImageView source, const st
     Pipeline pipeline(make_backend(gpu));
     pipeline.configure(before, source.layout(), {.native = true});
     picture.reshape(pipeline.target_layout(Format::Bgra));
-    pipeline.run(source, {.host = {picture.view()}}, Step::Restart);
+    pipeline.run(source, {.host = {picture.view()}}, Continuity::Restart);
   } else {
     picture = run_on_cpu(before, source, {.native = true});
   }

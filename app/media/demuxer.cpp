@@ -49,11 +49,11 @@ Demuxer::Demuxer(const Path& path)
       input_(av::open_input(path)),
       lead_(default_video_stream(*input_)),
       zero_(zero_of(*input_, lead_)),
-      mender_(*input_, lead_, zero_) {}
+      repair_(*input_, lead_, zero_) {}
 
 void Demuxer::keep_only(std::vector<int> streams) {
   kept_ = std::move(streams);
-  // Elsewhere the streams are read together anyway, and the mender needs to see them all.
+  // Elsewhere the streams are read together anyway, and the repair needs to see them all.
   if (!av::is_format(*input_, "mov")) return;
   for (AVStream* stream : std::span(input_->streams, input_->nb_streams))
     stream->discard = std::ranges::count(*kept_, stream->index) > 0 ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
@@ -113,7 +113,7 @@ bool Demuxer::read(AVPacket& packet) {
     av_packet_move_ref(&packet, ahead_.front().get());
     ahead_.pop_front();
     bytes_ahead_ -= packet.size;
-    mender_.mend(packet, [this](std::size_t place) { return peek(place); });
+    repair_.apply(packet, [this](std::size_t place) { return peek(place); });
     if (packet.pts != AV_NOPTS_VALUE) {
       reached_ = std::max(reached_, (static_cast<double>(packet.pts) + static_cast<double>(packet.duration)) *
                                         av_q2d(input_->streams[packet.stream_index]->time_base));
@@ -127,7 +127,7 @@ void Demuxer::restart(double offset, double time) {
   bytes_ahead_ = 0;
   ended_ = last_read_bad_ = false;
   last_start_ = -1;
-  mender_.restart(offset, time);
+  repair_.restart(offset, time);
 }
 
 bool Demuxer::seek(int stream, double time) {

@@ -5,22 +5,22 @@
 #include <vector>
 
 #include "app/media/libav.hpp"
-#include "app/media/time_mender.hpp"
+#include "app/media/timestamp_repair.hpp"
 
 namespace halotone {
 
 /// The video track that a player would show, which is never a cover. -1 if there is none.
 int default_video_stream(const AVFormatContext& input);
 
-/// A file's packets, with their times on the clip's clock, as TimeMender makes it. The picture and the sound
-/// are both read through one of these, which is why they stay together.
+/// A file's packets, with their times on the clip's clock, as TimestampRepair makes it. The picture and the
+/// sound are both read through one of these, which is why they stay together.
 class Demuxer {
  public:
   /// A place in the file at which reading can start again.
   struct Landmark {
     std::int64_t byte = 0;
     double time = 0;
-    double offset = 0;  ///< The mender's.
+    double offset = 0;  ///< The repair's.
   };
 
   /// "-" is standard input. Throws with the cause.
@@ -47,7 +47,7 @@ class Demuxer {
   /// When the latest packet of any stream ends.
   [[nodiscard]] double reached() const { return reached_; }
 
-  [[nodiscard]] const TimeMender& mender() const { return mender_; }
+  [[nodiscard]] const TimestampRepair& repair() const { return repair_; }
 
   /// Goes by the file's index to about the keyframe before `time`. False if it could not.
   bool seek(int stream, double time);
@@ -65,7 +65,7 @@ class Demuxer {
   av::Input input_;
   int lead_;
   double zero_;
-  TimeMender mender_;
+  TimestampRepair repair_;
   std::optional<std::vector<int>> kept_;
   std::deque<av::Packet> ahead_;  // Not mended yet.
   std::size_t bytes_ahead_ = 0;

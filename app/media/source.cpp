@@ -4,7 +4,7 @@
 
 namespace halotone {
 
-std::optional<Frame> Source::glimpse(double time, double /*slack*/) {
+std::optional<Frame> Source::peek(double time, double /*slack*/) {
   constexpr int kMostTries = 10;
   seek(time);
   SourceFrame frame;

@@ -89,10 +89,10 @@ class Source {
   virtual void seek(double /*time*/) {}
 
   /// The picture at `time`, or one up to `slack` seconds earlier if that is cheaper. Seek before reading on.
-  virtual std::optional<Frame> glimpse(double time, double slack);
+  virtual std::optional<Frame> peek(double time, double slack);
 
   /// Playback has reached `time`, so the next `read` may leave out frames from before it.
-  virtual void hurry(double /*time*/) {}
+  virtual void catch_up(double /*time*/) {}
 
   /// Ends a `read` that would wait long, for good. Any thread may call it.
   virtual void interrupt() {}

@@ -13,8 +13,8 @@ namespace halotone {
 
 bool PaletteWatcher::reload(Chain& chain) {
   constexpr double kInterval = 0.25;
-  if (now() - last_look_ < kInterval) return false;
-  last_look_ = now();
+  if (now() - last_poll_ < kInterval) return false;
+  last_poll_ = now();
   bool reloaded = false;
   const auto times_before = std::exchange(times_, {});
   for (Stage& stage : chain) {

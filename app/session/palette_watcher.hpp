@@ -14,7 +14,7 @@ class PaletteWatcher {
   bool reload(Chain& chain);
 
  private:
-  double last_look_ = 0;
+  double last_poll_ = 0;
   std::map<std::string, std::filesystem::file_time_type> times_;
 };
 

@@ -194,19 +194,19 @@ bool Session::advance(double patience) {
     frame_ = std::move(next);
     frame_is_own_ = changed = true;
     follow_offline();
-    submit(frame_->follows_jump ? Step::Restart : Step::Next, output_time());
+    submit(frame_->follows_jump ? Continuity::Restart : Continuity::Next, output_time());
     // Offline, one frame's upload overlaps the kernels and the download of the one before.
     collect_until(real_time ? 0 : Backend::kMaxInFlight - 1);
     stats_.count_frame(frame_->decode_us.value_or(0));
     if (player_->info().live) break;
   }
-  if (real_time && frame_ && mend_live_chain(changed || stale_)) {
+  if (real_time && frame_ && update_live_chain(changed || stale_)) {
     planned_ = false;
     stale_ = true;
   }
   const bool repeat = real_time && !changed && !done() && outputs_.want_repeat(stale_ || unsent_);
   if (frame_ && (stale_ || repeat)) {
-    submit(Step::Again, repeat ? std::optional(now()) : std::nullopt);
+    submit(Continuity::Again, repeat ? std::optional(now()) : std::nullopt);
     changed = true;
   }
   collect_until(0);
@@ -215,7 +215,7 @@ bool Session::advance(double patience) {
 }
 
 /// Returns whether the chain changed: a palette followed the picture, or a background's file was lost.
-bool Session::mend_live_chain(bool new_picture) {
+bool Session::update_live_chain(bool new_picture) {
   try {
     return blur_lost_backdrops(job_.chain) ||
            (!lacks_auto_palette(job_.chain) &&
@@ -268,7 +268,7 @@ void Session::make_chain_fit(const std::string& cause) {
 }
 
 /// With a `time`, the outputs get the picture too.
-void Session::submit(Step step, std::optional<double> time) {
+void Session::submit(Continuity step, std::optional<double> time) {
   if (!planned_) {
     collect_until(0);
     try {

@@ -91,9 +91,9 @@ class Session {
   [[nodiscard]] double output_time() const;
   void configure(Chain& chain, const PlanOptions& plan);
   void follow_offline();
-  bool mend_live_chain(bool new_picture);
+  bool update_live_chain(bool new_picture);
   void make_chain_fit(const std::string& cause);
-  void submit(Step step, std::optional<double> time);
+  void submit(Continuity step, std::optional<double> time);
   void collect_until(std::size_t left);
   void watch_source();
 

@@ -12,7 +12,7 @@
 
 namespace halotone {
 
-struct Layers;
+struct ColorAndAlpha;
 class UserKernel;
 class Wiring;
 
@@ -39,7 +39,7 @@ struct Filter {
   Layout (*output)(const Stage&, Layout input) = nullptr;
 
   /// For a filter that takes several passes or several pictures: plans them, and returns the result.
-  Layers (*wire)(const Stage&, Wiring&) = nullptr;
+  ColorAndAlpha (*wire)(const Stage&, Wiring&) = nullptr;
 
   /// Whether it asks where the person is. Null for never.
   bool (*finds_person)(const Stage&) = nullptr;

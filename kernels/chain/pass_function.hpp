@@ -7,7 +7,7 @@
 namespace halotone {
 
 /// How a frame follows the one before, for filters that remember.
-enum class Step : std::uint8_t {
+enum class Continuity : std::uint8_t {
   Next,
   Again,    ///< The same frame once more. Nothing advances.
   Restart,  ///< After a seek, or from another source. What was remembered is dropped.
@@ -19,9 +19,9 @@ struct History {
   bool valid = false;  ///< Whether that buffer holds an earlier frame.
   bool started = false;
 
-  void advance(Step step) {
-    if (step != Step::Again) {
-      valid = step == Step::Next && started;
+  void advance(Continuity step) {
+    if (step != Continuity::Again) {
+      valid = step == Continuity::Next && started;
       read ^= 1;
     }
     started = true;

@@ -6,26 +6,26 @@
 
 namespace halotone {
 
-enum class AlphaStep : std::uint8_t {
+enum class AlphaOp : std::uint8_t {
   ClearHidden,    ///< Black where alpha is zero, so that no later stage can bring what was hidden to light.
   Premultiply,    ///< colour * alpha / 255, rounded.
   Unpremultiply,  ///< colour * 255 / alpha, rounded and at most 255.
   Attach,         ///< As ClearHidden, with alpha as the fourth byte.
 };
 
-HALOTONE_PORTABLE std::uint32_t alpha_step(AlphaStep step, Color color, int alpha) {
+HALOTONE_PORTABLE std::uint32_t alpha_op(AlphaOp step, Color color, int alpha) {
   if (alpha == 0) return 0;
-  if (step == AlphaStep::Attach) return color | static_cast<std::uint32_t>(alpha) << 24;
-  if (step == AlphaStep::ClearHidden || alpha == 255) return color;
-  if (step == AlphaStep::Premultiply) return multiplied(color, gray_color(alpha));
+  if (step == AlphaOp::Attach) return color | static_cast<std::uint32_t>(alpha) << 24;
+  if (step == AlphaOp::ClearHidden || alpha == 255) return color;
+  if (step == AlphaOp::Premultiply) return multiplied(color, gray_color(alpha));
   const Rgb scaled = channels_of(color) * 255 + alpha / 2;
   return pack_clamped({scaled.r / alpha, scaled.g / alpha, scaled.b / alpha});
 }
 
-HALOTONE_PORTABLE void apply_alpha_step(AlphaStep step, ConstImageView color, ConstImageView alpha,
-                                        ImageView out, int x, int y) {
-  const std::uint32_t pixel = alpha_step(step, color.get(x, y), alpha.row(y)[x]);
-  if (step == AlphaStep::Attach) {
+HALOTONE_PORTABLE void apply_alpha_op(AlphaOp step, ConstImageView color, ConstImageView alpha, ImageView out,
+                                      int x, int y) {
+  const std::uint32_t pixel = alpha_op(step, color.get(x, y), alpha.row(y)[x]);
+  if (step == AlphaOp::Attach) {
     reinterpret_cast<std::uint32_t*>(out.row(y))[x] = pixel;
   } else {
     out.set(x, y, pixel);

@@ -65,7 +65,7 @@ Palette extract_palette(const Chain& chain, const PictureSeries& pictures, int c
     } else {
       pipeline.configure(chain, frame->format, {.fuse = true, .native = true});
       result.reshape(pipeline.target_layout(Format::Bgra));
-      pipeline.run(*frame, {.host = {result.view()}}, Step::Restart);
+      pipeline.run(*frame, {.host = {result.view()}}, Continuity::Restart);
       picture = result.view();
     }
     add_samples(picture, divide_up(kClusterSamples, pictures.count), samples);

@@ -76,7 +76,7 @@ class Planner final : public Wiring {
     std::vector<Pass>& passes = builder_.plan.passes;
     enlarge_result();
     if (layers_.alpha) {
-      passes.push_back(builder_.make_alpha_pass(AlphaStep::Attach, layers_.color, *layers_.alpha));
+      passes.push_back(builder_.make_alpha_pass(AlphaOp::Attach, layers_.color, *layers_.alpha));
     } else if (passes.empty() || passes.back().writes != layers_.color) {
       passes.push_back(
           builder_.make_pass("copy", task::Filters(), {layers_.color}, layout_of(layers_.color)));
@@ -88,8 +88,8 @@ class Planner final : public Wiring {
     return std::move(builder_.plan);
   }
 
-  [[nodiscard]] Layers picture() const override { return layers_; }
-  Layers layer(std::string_view name) override { return without_room(named_.at(std::string(name))); }
+  [[nodiscard]] ColorAndAlpha picture() const override { return layers_; }
+  ColorAndAlpha layer(std::string_view name) override { return without_room(named_.at(std::string(name))); }
   [[nodiscard]] PictureId bare_source() const override { return bare_source_; }
   [[nodiscard]] Layout layout_of(PictureId id) const override { return builder_.layout_of(id); }
   [[nodiscard]] const Chain& chain() const override { return chain_; }
@@ -117,24 +117,24 @@ class Planner final : public Wiring {
                                  : passes.emplace_back(stage_pass(stage, std::move(reads), {})).writes;
   }
 
-  Layers filtered(const Stage& stage) override {
-    Layers result = layers_;
+  ColorAndAlpha filtered(const Stage& stage) override {
+    ColorAndAlpha result = layers_;
     result.cell = std::min(result.cell * cell_of(stage), kMaxSide);
     if (!layers_.alpha || stage.filter->mixes_pixels == nullptr || !stage.filter->mixes_pixels(stage)) {
       result.color = run(stage, {layers_.color});
       return result;
     }
     const PictureId alpha = *layers_.alpha;
-    const PictureId weighed = run(stage, {alpha_step(AlphaStep::Premultiply, layers_.color, alpha)});
+    const PictureId weighed = run(stage, {alpha_op(AlphaOp::Premultiply, layers_.color, alpha)});
     const PictureId weights = run(stage, {alpha});
-    return {alpha_step(AlphaStep::Unpremultiply, weighed, weights), weights, result.cell};
+    return {alpha_op(AlphaOp::Unpremultiply, weighed, weights), weights, result.cell};
   }
 
-  PictureId alpha_step(AlphaStep step, PictureId color, PictureId alpha) override {
+  PictureId alpha_op(AlphaOp step, PictureId color, PictureId alpha) override {
     return pending_.emplace_back(builder_.make_alpha_pass(step, color, alpha)).writes;
   }
 
-  Layers at_cell(Layers layers, int cell) override {
+  ColorAndAlpha at_cell(ColorAndAlpha layers, int cell) override {
     if (layers.cell == cell) return layers;
     const Size size = builder_.plan.source.framed_size();
     layers =
@@ -145,11 +145,11 @@ class Planner final : public Wiring {
 
  private:
   /// Every picture reaches a stage through this, unless the stage's filter says that it may see the room.
-  Layers without_room(const Layers& picture) {
+  ColorAndAlpha without_room(const ColorAndAlpha& picture) {
     const auto found = with_room_.find(picture.color);
     if (found == with_room_.end()) return picture;
     if (!found->second) {
-      const Layers given = std::exchange(layers_, picture);
+      const ColorAndAlpha given = std::exchange(layers_, picture);
       found->second = hider_->filter->wire(in_pixels(*hider_, layout_of(picture.color).size.height), *this);
       layers_ = given;
     }
@@ -233,7 +233,7 @@ class Planner final : public Wiring {
     return pass;
   }
 
-  Layers enlarged(Layers layers, int times, Size size) {
+  ColorAndAlpha enlarged(ColorAndAlpha layers, int times, Size size) {
     const auto one = [&](PictureId id) {
       return pending_
           .emplace_back(
@@ -273,12 +273,12 @@ class Planner final : public Wiring {
   PlanOptions options_;
   std::optional<GpuLimits> gpu_;
   PlanBuilder builder_;
-  Layers layers_;
-  std::map<std::string, Layers> named_;
+  ColorAndAlpha layers_;
+  std::map<std::string, ColorAndAlpha> named_;
   PictureId bare_source_;
   const Stage* hider_;
   // The pictures that show a room that is to be hidden, each with its form without, once that is planned.
-  std::map<PictureId, std::optional<Layers>> with_room_;
+  std::map<PictureId, std::optional<ColorAndAlpha>> with_room_;
   std::vector<StageTables> reusable_;
   int place_ = 0;              // Of the stage that is being planned.
   bool listed_ = false;        // Whether its own pass is in the plan.

@@ -48,8 +48,8 @@ struct Enlarge {
 
 }  // namespace task
 
-/// An AlphaStep reads the colour, and then its alpha.
-using Task = std::variant<task::Filters, task::Convert, task::Resample, task::Turn, task::Enlarge, AlphaStep>;
+/// An AlphaOp reads the colour, and then its alpha.
+using Task = std::variant<task::Filters, task::Convert, task::Resample, task::Turn, task::Enlarge, AlphaOp>;
 
 /// A place in Plan::pictures.
 using PictureId = int;
@@ -112,7 +112,7 @@ struct Plan {
   [[nodiscard]] Layout output() const { return passes.back().output; }
 
   /// Whether parts of the result may be transparent.
-  [[nodiscard]] bool has_alpha() const { return std::holds_alternative<AlphaStep>(passes.back().task); }
+  [[nodiscard]] bool has_alpha() const { return std::holds_alternative<AlphaOp>(passes.back().task); }
 };
 
 /// The passes that run `chain` on frames of that format, on that GPU or else the CPU. Automatic palettes must

@@ -30,9 +30,9 @@ Pass PlanBuilder::make_pass(std::string name, const Task& task, std::vector<Pict
           .output = output};
 }
 
-Pass PlanBuilder::make_alpha_pass(AlphaStep step, PictureId color, PictureId alpha) {
+Pass PlanBuilder::make_alpha_pass(AlphaOp step, PictureId color, PictureId alpha) {
   Layout output = layout_of(color);
-  if (step == AlphaStep::Attach) output.format = Format::Bgra;
+  if (step == AlphaOp::Attach) output.format = Format::Bgra;
   return make_pass("alpha", step, {color, alpha}, output);
 }
 

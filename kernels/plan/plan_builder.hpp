@@ -14,7 +14,7 @@ class PlanBuilder {
 
   /// A pass that is no stage's, with a new picture to write. The caller gives it its place.
   Pass make_pass(std::string name, const Task& task, std::vector<PictureId> reads, Layout output);
-  Pass make_alpha_pass(AlphaStep step, PictureId color, PictureId alpha);
+  Pass make_alpha_pass(AlphaOp step, PictureId color, PictureId alpha);
 
   /// Where the first pass only wants the frame's gray, and nothing else reads the frame, has the conversion
   /// write that.
@@ -31,7 +31,7 @@ class PlanBuilder {
 };
 
 /// Fills the plan's `unpack`, and returns what the chain is given.
-Layers plan_unpacking(PlanBuilder& builder);
+ColorAndAlpha plan_unpacking(PlanBuilder& builder);
 
 /// Calls `visit` for each of the passes and their helpers, in the order in which they run.
 template <class Visit>

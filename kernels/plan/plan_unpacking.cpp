@@ -2,7 +2,7 @@
 
 namespace halotone {
 
-Layers plan_unpacking(PlanBuilder& builder) {
+ColorAndAlpha plan_unpacking(PlanBuilder& builder) {
   const FrameFormat& format = builder.plan.source;
   require_size_within_limits(format.size, "the picture");
   require_size_within_limits(format.framed_size(), "the picture");
@@ -14,7 +14,7 @@ Layers plan_unpacking(PlanBuilder& builder) {
     return add(builder.make_pass("convert", task::Convert{format, geometry.window, to == Format::Gray}, {},
                                  {geometry.window.size, to}));
   };
-  Layers layers{convert(Format::Bgr)};
+  ColorAndAlpha layers{convert(Format::Bgr)};
   if (format.pixels.has_alpha) layers.alpha = convert(Format::Gray);
   const auto reshape = [&](const char* name, const Task& task, Size size) {
     const auto one = [&](PictureId picture) {
@@ -23,17 +23,17 @@ Layers plan_unpacking(PlanBuilder& builder) {
     layers.color = one(layers.color);
     if (layers.alpha) layers.alpha = one(*layers.alpha);
   };
-  const auto with_alpha = [&](AlphaStep step) {
+  const auto with_alpha = [&](AlphaOp step) {
     if (layers.alpha) layers.color = add(builder.make_alpha_pass(step, layers.color, *layers.alpha));
   };
 
   if (geometry.scales()) {
-    with_alpha(AlphaStep::Premultiply);
+    with_alpha(AlphaOp::Premultiply);
     reshape("resample", task::Resample{geometry.across, geometry.down},
             {geometry.across.count, geometry.down.count});
-    with_alpha(AlphaStep::Unpremultiply);
+    with_alpha(AlphaOp::Unpremultiply);
   } else {
-    with_alpha(AlphaStep::ClearHidden);
+    with_alpha(AlphaOp::ClearHidden);
   }
   if (geometry.turn != Orientation()) reshape("turn", task::Turn{geometry.turn}, format.framed_size());
   return layers;

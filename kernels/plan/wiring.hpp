@@ -5,7 +5,7 @@
 namespace halotone {
 
 /// A picture on its way through the plan: its colour, and beside it any alpha.
-struct Layers {
+struct ColorAndAlpha {
   PictureId color = 0;
   std::optional<PictureId> alpha;
   int cell = 1;  ///< How many pixels of the source, a side, one of its pixels stands for.
@@ -18,11 +18,11 @@ class Wiring {
   virtual ~Wiring() = default;
 
   /// What the stage is given.
-  [[nodiscard]] virtual Layers picture() const = 0;
+  [[nodiscard]] virtual ColorAndAlpha picture() const = 0;
 
   /// The source, or the result of the last stage so far with that name. Where the chain has a background, so
   /// has every layer.
-  virtual Layers layer(std::string_view name) = 0;
+  virtual ColorAndAlpha layer(std::string_view name) = 0;
   /// The source with its room, for finding the person. Nothing that is shown may be made from it.
   [[nodiscard]] virtual PictureId bare_source() const = 0;
 
@@ -39,12 +39,12 @@ class Wiring {
   virtual PictureId run_once(const Stage& stage, std::vector<PictureId> reads) = 0;
 
   /// `run` on the picture that the stage is given, weighed by alpha where the filter mixes pixels.
-  virtual Layers filtered(const Stage& stage) = 0;
+  virtual ColorAndAlpha filtered(const Stage& stage) = 0;
 
-  virtual PictureId alpha_step(AlphaStep step, PictureId color, PictureId alpha) = 0;
+  virtual PictureId alpha_op(AlphaOp step, PictureId color, PictureId alpha) = 0;
 
   /// The same picture with its pixels repeated, to a cell that divides its own.
-  virtual Layers at_cell(Layers layers, int cell) = 0;
+  virtual ColorAndAlpha at_cell(ColorAndAlpha layers, int cell) = 0;
 };
 
 }  // namespace halotone

@@ -51,7 +51,7 @@ class Backend {
 
   /// Starts a frame. It and the targets must live until the matching `collect`. Throws
   /// std::logic_error if they are not what the plan is for.
-  virtual void submit(const Frame& frame, const Targets& targets, Step step) = 0;
+  virtual void submit(const Frame& frame, const Targets& targets, Continuity step) = 0;
 
   /// Waits for the oldest frame in flight.
   virtual Timings collect() = 0;

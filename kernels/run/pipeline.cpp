@@ -27,7 +27,7 @@ Layout Pipeline::target_layout(Format format) const {
   return format == Format::Yuv420 ? yuv420_layout(output_size()) : Layout{output_size(), format};
 }
 
-void Pipeline::submit(const Frame& frame, const Targets& targets, Step step) {
+void Pipeline::submit(const Frame& frame, const Targets& targets, Continuity step) {
   const HangGuard guard(runs_kernel(chain_));
   backend_->submit(frame, targets, step);
 }
@@ -37,7 +37,7 @@ Timings Pipeline::collect() {
   return backend_->collect();
 }
 
-Timings Pipeline::run(const Frame& frame, const Targets& targets, Step step) {
+Timings Pipeline::run(const Frame& frame, const Targets& targets, Continuity step) {
   submit(frame, targets, step);
   return collect();
 }

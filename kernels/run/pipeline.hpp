@@ -25,11 +25,11 @@ class Pipeline {
   Backend& backend() { return *backend_; }
 
   /// As a Backend's, for frames in flight together.
-  void submit(const Frame& frame, const Targets& targets, Step step);
+  void submit(const Frame& frame, const Targets& targets, Continuity step);
   Timings collect();
 
   /// Runs one frame to its end.
-  Timings run(const Frame& frame, const Targets& targets, Step step = Step::Next);
+  Timings run(const Frame& frame, const Targets& targets, Continuity step = Continuity::Next);
 
  private:
   std::unique_ptr<Backend> backend_;

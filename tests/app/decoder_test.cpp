@@ -120,14 +120,14 @@ TEST_F(DecoderTest, AGlimpseWithSlackCostsOneFrame) {
   ffmpeg("-i base.mkv"s + kX264 + "a.mp4");
   Card card;
   const std::unique_ptr<Source> source = open_on_card("a.mp4", card);
-  const auto glimpsed = [&](double time, double slack) {
-    return number_of({source->glimpse(time, slack).value()});
+  const auto peeked = [&](double time, double slack) {
+    return number_of({source->peek(time, slack).value()});
   };
   card.packets = 0;
-  EXPECT_EQ(glimpsed(2.4, 0.5), 60);
-  EXPECT_EQ(glimpsed(2.45, 0.5), 60);
+  EXPECT_EQ(peeked(2.4, 0.5), 60);
+  EXPECT_EQ(peeked(2.45, 0.5), 60);
   EXPECT_EQ(card.packets, 2) << "the keyframe, and the request for it";
-  EXPECT_EQ(glimpsed(1.9, 0.5), 57);
+  EXPECT_EQ(peeked(1.9, 0.5), 57);
   EXPECT_EQ(number_of(frame_at(*source, 0.1)), 3);
 }
 
@@ -140,7 +140,7 @@ TEST_F(DecoderTest, ALateClipLeavesOutFramesAndCountsEach) {
     SourceFrame frame = frame_at(*source, 0);
     const int before = source->status().skipped;
     int shown = 1;
-    for (; source->hurry(frame.time + lag), source->read(frame) == Source::Read::Picture; ++shown)
+    for (; source->catch_up(frame.time + lag), source->read(frame) == Source::Read::Picture; ++shown)
       ASSERT_TRUE(same(unpacked(frame.picture).view(), whole.frames.at(std::lround(30 * frame.time)).view()));
     EXPECT_LT(shown, lag < 1 ? 90 : 10);
     EXPECT_EQ(shown + source->status().skipped - before, 120) << lag;

@@ -220,12 +220,12 @@ TEST_P(KernelCheckTest, AnEffectReadsPixelsSlidersTimeAndItsLastOutput) {
   }
   Frame frame = picture.view();
   frame.time = 7;
-  const auto first_pixel = [&](Step step) { return run({stage_}, frame, {}, step).view().get(0, 0); };
-  EXPECT_EQ(first_pixel(Step::Next), 0x040B07);
-  EXPECT_EQ(first_pixel(Step::Next), 0x040C07);
-  EXPECT_EQ(first_pixel(Step::Again), 0x040C07);
-  EXPECT_EQ(first_pixel(Step::Next), 0x040D07);
-  EXPECT_EQ(first_pixel(Step::Restart), 0x040B07);
+  const auto first_pixel = [&](Continuity step) { return run({stage_}, frame, {}, step).view().get(0, 0); };
+  EXPECT_EQ(first_pixel(Continuity::Next), 0x040B07);
+  EXPECT_EQ(first_pixel(Continuity::Next), 0x040C07);
+  EXPECT_EQ(first_pixel(Continuity::Again), 0x040C07);
+  EXPECT_EQ(first_pixel(Continuity::Next), 0x040D07);
+  EXPECT_EQ(first_pixel(Continuity::Restart), 0x040B07);
 }
 
 using RaceTest = KernelCheckTest;

@@ -227,7 +227,7 @@ class DoomedBackend final : public Backend {
   explicit DoomedBackend(bool hangs) : hangs_(hangs) {}
   [[nodiscard]] std::optional<Gpu> gpu() const override { return std::nullopt; }
   void load(const Plan& plan) override { cpu_->load(plan); }
-  void submit(const Frame& frame, const Targets& targets, Step step) override {
+  void submit(const Frame& frame, const Targets& targets, Continuity step) override {
     cpu_->submit(frame, targets, step);
   }
   Palette cluster(std::span<const Color> samples, int count) override {

@@ -235,7 +235,7 @@ class FaultingBackend final : public Backend {
   Palette cluster(std::span<const Color> samples, int count) override {
     return cpu_->cluster(samples, count);
   }
-  void submit(const Frame& frame, const Targets& targets, Step step) override {
+  void submit(const Frame& frame, const Targets& targets, Continuity step) override {
     if (++frames_ > 10) throw Error("CUDA failed");
     cpu_->submit(frame, targets, step);
   }

@@ -42,7 +42,7 @@ TEST_F(FilesTest, HiddenPixelsNeverShow) {
   write_half_hidden("in.png");
   for (const std::string output : {"a.png", "a.apng", "a.gif", "a.webp", "a.webm", "a.mov"}) {
     ASSERT_TRUE(succeeded(render_files("in.png --chain none -o " + output)));
-    const Image result = unpacked(*open_source(output)->glimpse(0, 0));
+    const Image result = unpacked(*open_source(output)->peek(0, 0));
     ASSERT_EQ(result.layout().format, Format::Bgra) << output;
     EXPECT_LE(as_mat(result.view()).at<cv::Vec4b>(9, 50)[3], 1) << output;
     EXPECT_GE(as_mat(result.view()).at<cv::Vec4b>(9, 9)[3], 254) << output;
@@ -105,7 +105,7 @@ TEST_F(FilesTest, AnimatedWebpAndNumberedPicturesAreClips) {
     EXPECT_FALSE(source->info().has_alpha);
     EXPECT_NEAR(source->status().end, 0.24, 1e-9);
     for (const int index : {5, 0, 3, 2})
-      EXPECT_EQ(number_in(unpacked(*source->glimpse(0.04 * index + 0.03, 0)).view()), index);
+      EXPECT_EQ(number_in(unpacked(*source->peek(0.04 * index + 0.03, 0)).view()), index);
   }
   for (const auto& [option, seconds] : {std::pair{"", 0.24}, {"--fps 3", 2}, {"--fps 60", 0.1}}) {
     ASSERT_TRUE(

@@ -58,7 +58,7 @@ TEST_P(AlphaTest, HiddenPixelsChangeNothing) {
     Chain other = chain;
     resolve_auto_palettes(chain, single_picture(soft_disc(1)), pipeline());
     resolve_auto_palettes(other, single_picture(soft_disc(2)), pipeline());
-    EXPECT_TRUE(same(run(chain, soft_disc(1), {.fuse = true, .scale = 2}, Step::Restart).view(),
+    EXPECT_TRUE(same(run(chain, soft_disc(1), {.fuse = true, .scale = 2}, Continuity::Restart).view(),
                      run_on_cpu(other, soft_disc(2), {.scale = 2}).view()))
         << chain_text(chain);
   }

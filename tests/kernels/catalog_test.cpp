@@ -34,8 +34,8 @@ constexpr std::array<Block, 11> kBlocks{
 class CatalogTest : public BackendTest {
  protected:
   void expect_same_as_cpu(const Chain& chain, const Image& picture, const PlanOptions& options) {
-    EXPECT_TRUE(
-        same(run(chain, picture, options, Step::Restart).view(), run_on_cpu(chain, picture.view()).view()))
+    EXPECT_TRUE(same(run(chain, picture, options, Continuity::Restart).view(),
+                     run_on_cpu(chain, picture.view()).view()))
         << excerpt(chain_text(chain)) << " block " << to_text(options.block) << " fuse " << options.fuse
         << "\n"
         << chain_text(chain).substr(0, 400);
@@ -72,7 +72,7 @@ TEST_P(CatalogTest, EveryVariantAtAwkwardSizesAndBlocks) {
         if (GetParam() == "cuda") {
           expect_same_as_cpu(chain, picture, options);
         } else {
-          EXPECT_TRUE(same(run(chain, picture, options, Step::Restart).view(),
+          EXPECT_TRUE(same(run(chain, picture, options, Continuity::Restart).view(),
                            by_the_formulas(chain, picture.view()).view()))
               << chain_text(chain).substr(0, 400);
         }
@@ -157,7 +157,7 @@ TEST_P(CatalogTest, StateSurvivesFusingAndFramesInFlight) {
   for (const Image& frame : frames) {
     if (results.size() >= Backend::kMaxInFlight) pipeline().backend().collect();
     results.emplace_back(reference.target_layout(Format::Yuv420), memory_for(pipeline().backend().gpu()));
-    pipeline().backend().submit(frame.view(), {.host = {results.back().view()}}, Step::Next);
+    pipeline().backend().submit(frame.view(), {.host = {results.back().view()}}, Continuity::Next);
   }
   for (int i = 0; i < Backend::kMaxInFlight; ++i) EXPECT_EQ(pipeline().backend().collect().passes.size(), 1);
   for (std::size_t i = 0; i < frames.size(); ++i) {

@@ -156,16 +156,16 @@ TEST_P(DrawingTest, Tape) {
 TEST_P(DrawingTest, TapeDependsOnTheFramesTimeAlone) {
   const Image picture = scene({120, 100});
   const Chain chain = chain_of("tape:size=1");
-  const auto at = [&](double seconds, Step step) {
+  const auto at = [&](double seconds, Continuity step) {
     Frame frame = picture.view();
     frame.time = seconds;
     return run(chain, frame, {}, step);
   };
   for (const double seconds : {0.0, 0.5, 7.3, 86400.0}) {
-    const Image first = at(seconds, Step::Restart);
+    const Image first = at(seconds, Continuity::Restart);
     EXPECT_TRUE(same(first.view(), drawn_by_the_formulas(chain[0], picture.view(), seconds)->view()));
-    EXPECT_FALSE(same(at(seconds + 1.0 / 30, Step::Next).view(), first.view()));
-    EXPECT_TRUE(same(at(seconds - 1e-9, Step::Next).view(), first.view()));
+    EXPECT_FALSE(same(at(seconds + 1.0 / 30, Continuity::Next).view(), first.view()));
+    EXPECT_TRUE(same(at(seconds - 1e-9, Continuity::Next).view(), first.view()));
   }
 }
 

@@ -20,7 +20,7 @@ class FacesTest : public BackendTest {
  protected:
   Image wearing(Chain chain, const Image& picture) {
     resolve_auto_palettes(chain, single_picture(picture.view()), pipeline());
-    return run(chain, picture, {.fuse = true}, Step::Restart);
+    return run(chain, picture, {.fuse = true}, Continuity::Restart);
   }
 };
 HALOTONE_ON_BACKENDS(FacesTest, "cpu", "cuda");
@@ -81,7 +81,7 @@ TEST_P(FacesTest, NoisyFramesGiveTheSameBytesFusedAndOnTheCpu) {
     const Image expected(cpu.target_layout(Format::Bgra));
     for (int seed = 1; seed <= 4; ++seed) {
       const Image frame = filmed(face, 0.7, 6, seed);
-      const Step step = seed == 1 ? Step::Restart : Step::Next;
+      const Continuity step = seed == 1 ? Continuity::Restart : Continuity::Next;
       cpu.run(frame.view(), {.host = {expected.view()}}, step);
       EXPECT_TRUE(same(run(chain, frame, {.fuse = true}, step).view(), expected.view())) << look << seed;
     }
@@ -93,8 +93,8 @@ TEST_P(FacesTest, AVhsFrameIsTheSameWhereverARenderStarts) {
   const Image face = filmed(astronaut({96, 54}), 0.5);
   Frame frame = face.view();
   frame.time = 2;
-  const Image alone = run(chain, frame, {}, Step::Restart);
-  run(chain, filmed(face, 0.5), {}, Step::Restart);
+  const Image alone = run(chain, frame, {}, Continuity::Restart);
+  run(chain, filmed(face, 0.5), {}, Continuity::Restart);
   EXPECT_TRUE(same(run(chain, frame).view(), alone.view()));
 }
 

@@ -42,7 +42,7 @@ class HiddenRoomTest : public BackendTest {
   /// The second frame of a take in that room, which first runs with `before`.
   Image filmed_in(int room, Chain chain, const PlanOptions& options, const Chain& before) {
     resolve_auto_palettes(chain, single_picture(rooms_[room].view()), pipeline());
-    run(before.empty() ? chain : before, rooms_[room], options, Step::Restart);
+    run(before.empty() ? chain : before, rooms_[room], options, Continuity::Restart);
     return run(chain, rooms_[room], options);
   }
 

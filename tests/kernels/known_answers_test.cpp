@@ -148,27 +148,27 @@ TEST_P(KnownAnswerTest, Outline) {
 
 TEST_P(KnownAnswerTest, Steady) {
   const Chain chain = chain_of("steady:tolerance=4");
-  const auto next = [&](Color color, Step step) {
+  const auto next = [&](Color color, Continuity step) {
     return run(chain, flat({1, 1}, color), {}, step).view().get(0, 0);
   };
-  EXPECT_EQ(next(100, Step::Next), 100);
-  EXPECT_EQ(next(104, Step::Next), 100);
-  EXPECT_EQ(next(105, Step::Next), 105);
-  EXPECT_EQ(next(103, Step::Again), 100) << "running a frame again starts from the same past";
-  EXPECT_EQ(next(101, Step::Restart), 101);
-  EXPECT_EQ(next(0x050065, Step::Next), 0x050065) << "one channel moving is enough";
+  EXPECT_EQ(next(100, Continuity::Next), 100);
+  EXPECT_EQ(next(104, Continuity::Next), 100);
+  EXPECT_EQ(next(105, Continuity::Next), 105);
+  EXPECT_EQ(next(103, Continuity::Again), 100) << "running a frame again starts from the same past";
+  EXPECT_EQ(next(101, Continuity::Restart), 101);
+  EXPECT_EQ(next(0x050065, Continuity::Next), 0x050065) << "one channel moving is enough";
 }
 
 TEST_P(KnownAnswerTest, AChangeLeavesOtherStagesTheirPast) {
   Chain chain = chain_of("steady:tolerance=4,blur:k=1,threshold:enabled=off");
-  const auto next = [&](Color color, Step step = Step::Next, bool fuse = false) {
+  const auto next = [&](Color color, Continuity step = Continuity::Next, bool fuse = false) {
     return run(chain, flat({5, 3}, color), {.fuse = fuse}, step).view().get(4, 2);
   };
   EXPECT_EQ(next(100), 100);
   chain[1]["k"] = 2.0;
   EXPECT_EQ(next(103), 100);
   std::swap(chain[0], chain[1]);
-  EXPECT_EQ(next(103, Step::Again, true), 100) << "moved, fused and run again";
+  EXPECT_EQ(next(103, Continuity::Again, true), 100) << "moved, fused and run again";
   EXPECT_EQ(next(102), 100);
   chain[1]["tolerance"] = 5.0;
   EXPECT_EQ(next(3), 3) << "the stage that changed starts afresh, with no black to hold";

@@ -70,14 +70,14 @@ TEST_P(LayersTest, WhatIsHiddenInOneLayerDoesNotDarkenTheOther) {
 
 TEST_P(LayersTest, SmoothSteadyHoldsNoiseAndFollowsWithoutJumping) {
   const Chain chain = chain_of("steady:mode=smooth");
-  const auto next = [&](int level, Step step = Step::Next) {
+  const auto next = [&](int level, Continuity step = Continuity::Next) {
     return static_cast<int>(run(chain, flat({5, 1}, gray_color(level)), {}, step).view().get(4, 0) & 255);
   };
   EXPECT_EQ(next(100), 100);
   for (const int level : {106, 94, 109, 93, 100}) EXPECT_EQ(next(level), 100);
   EXPECT_EQ(next(120), 110) << "4 * (20 - 10) * 819 >> 8 is 127, which is half of the way";
-  EXPECT_EQ(next(200, Step::Again), 200);
-  int last = next(50, Step::Restart);
+  EXPECT_EQ(next(200, Continuity::Again), 200);
+  int last = next(50, Continuity::Restart);
   for (int level = 51; level < 120; ++level) {
     const int now = next(level);
     ASSERT_TRUE(now >= last && now <= last + 2 && now >= level - 8)

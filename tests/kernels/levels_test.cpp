@@ -44,7 +44,7 @@ TEST(LevelsCurveTest, NeverFallsOrJumps) {
 TEST_P(LevelsTest, RaisesADimFaceAndLeavesAGoodOne) {
   const Image face = astronaut();
   const auto level_in = [&](double light) {
-    return face_level(run("levels", filmed(face, light), {}, Step::Restart));
+    return face_level(run("levels", filmed(face, light), {}, Continuity::Restart));
   };
   EXPECT_NEAR(level_in(1), face_level(face), 5);
   for (const double light : {0.2, 0.3, 0.5})
@@ -79,15 +79,15 @@ TEST_P(LevelsTest, FollowsAChangeSmoothlyAndWithinTwoSeconds) {
   const Image face = astronaut();
   const Image dim = filmed(face, 0.25);
   const double settled = face_level(run(chain, dim));
-  run(chain, face, {}, Step::Restart);
+  run(chain, face, {}, Continuity::Restart);
   std::vector<double> levels(60);
   for (double& level : levels) level = face_level(run(chain, dim));
   EXPECT_TRUE(std::ranges::is_sorted(levels));
   EXPECT_EQ(std::ranges::adjacent_find(levels, [](double a, double b) { return b - a > 10; }), levels.end());
   EXPECT_NEAR(levels.back(), settled, 12);
-  EXPECT_EQ(face_level(run(chain, dim, {}, Step::Again)), levels.back());
+  EXPECT_EQ(face_level(run(chain, dim, {}, Continuity::Again)), levels.back());
 
-  run(chain, flat(face.layout().size, 0), {}, Step::Restart);
+  run(chain, flat(face.layout().size, 0), {}, Continuity::Restart);
   for (double& level : levels) level = face_level(run(chain, dim));
   EXPECT_NEAR(levels.back(), settled, 12) << "from a camera's dark start";
 }

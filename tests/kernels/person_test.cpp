@@ -15,7 +15,7 @@ class PersonTest : public BackendTest {
     BackendTest::SetUp();
   }
 
-  cv::Mat mask_of(const Image& picture, Step step = Step::Next) {
+  cv::Mat mask_of(const Image& picture, Continuity step = Continuity::Next) {
     cv::Mat mask;
     cv::extractChannel(as_mat(run(cut_out_, picture, {}, step).view()), mask, 3);
     return mask;
@@ -65,7 +65,8 @@ TEST_P(PersonTest, EveryBackendGivesTheSameBytesFrameAfterFrame) {
   for (const Size size :
        {Size{641, 479}, Size{97, 211}, GetParam() == "cuda" ? Size{3840, 2160} : Size{1280, 720}}) {
     const Image face = astronaut(size);
-    for (const Step step : {Step::Restart, Step::Next, Step::Again, Step::Next}) {
+    for (const Continuity step :
+         {Continuity::Restart, Continuity::Next, Continuity::Again, Continuity::Next}) {
       ++seed;
       const Image picture = filmed(face, 0.2 + 0.2 * (seed % 4), 4, seed);
       reference.configure(chain, picture.layout(), {});
@@ -83,8 +84,8 @@ TEST_P(PersonTest, BackgroundsAndMasksAreTheirFormulas) {
        {"background", "background:k=40", "grayscale,background:k=1", "background:fill=transparent",
         "tone:gamma=3,blend:mask=person", "grayscale,blend:mask=background:amount=0.7:mode=screen"}) {
     const Chain chain = chain_of(text);
-    EXPECT_TRUE(
-        same(run(chain, picture, {}, Step::Restart).view(), by_the_formulas(chain, picture.view()).view()))
+    EXPECT_TRUE(same(run(chain, picture, {}, Continuity::Restart).view(),
+                     by_the_formulas(chain, picture.view()).view()))
         << text;
   }
 }
@@ -115,10 +116,10 @@ TEST_P(PersonTest, TheMaskIsItsOwnFrames) {
 TEST_P(PersonTest, NobodyInViewGivesAnEmptyMask) {
   const Size size{320, 180};
   const Image shuttle = to_image(as_mat(astronaut().view())(cv::Rect(330, 0, 182, 200)));
-  EXPECT_EQ(cv::countNonZero(mask_of(shuttle, Step::Restart)), 0);
+  EXPECT_EQ(cv::countNonZero(mask_of(shuttle, Continuity::Restart)), 0);
   for (const Color color : {0x000000, 0xFFFFFF, 0x00FF00, 0xDCAA8C})
-    EXPECT_EQ(cv::countNonZero(mask_of(filmed(flat(size, color), 1, 3), Step::Restart)), 0) << color;
-  EXPECT_EQ(cv::countNonZero(mask_of(noise(size), Step::Restart)), 0);
+    EXPECT_EQ(cv::countNonZero(mask_of(filmed(flat(size, color), 1, 3), Continuity::Restart)), 0) << color;
+  EXPECT_EQ(cv::countNonZero(mask_of(noise(size), Continuity::Restart)), 0);
 }
 
 TEST_P(PersonTest, TheBlurHasNoHalo) {
@@ -131,7 +132,7 @@ TEST_P(PersonTest, TheBlurHasNoHalo) {
        0);
   const auto halo = [&](const char* chain) {
     const Image gray = flat(picture.layout().size, 0x808080);
-    const Image result = converted(run(chain, picture, {}, Step::Restart).view(), Format::Bgr);
+    const Image result = converted(run(chain, picture, {}, Continuity::Restart).view(), Format::Bgr);
     return cv::norm(as_mat(result.view()), as_mat(gray.view()), cv::NORM_L1, near) /
            (3 * cv::countNonZero(near));
   };
@@ -170,7 +171,8 @@ TEST_P(PersonTest, TheNetworkRunsOnceAndOnTheSource) {
             "shrink person edge quantize levels background blend");
   cv::Mat alpha;
   cv::extractChannel(
-      as_mat(run("threshold:level=0,background:fill=transparent", face, {}, Step::Restart).view()), alpha, 3);
+      as_mat(run("threshold:level=0,background:fill=transparent", face, {}, Continuity::Restart).view()),
+      alpha, 3);
   EXPECT_EQ(cv::norm(alpha, as_mat(person_in(face.view()).view())), 0);
   for (const std::string& look : built_in_look_names())
     EXPECT_FALSE(finds_person(built_in_look(look))) << look;
@@ -184,7 +186,7 @@ TEST_P(PersonTest, LevelsFavoursThePersonOnceThereIsAMask) {
   as_mat(dim.view())(part).copyTo(as_mat(picture.view()).colRange(0, part.width),
                                   as_mat(person_in(dim.view()).view())(part));
   const auto cheek = [&](const char* chain) {
-    return luma(run(chain, picture, {}, Step::Restart).view().get(85, 128));
+    return luma(run(chain, picture, {}, Continuity::Restart).view().get(85, 128));
   };
   EXPECT_GT(cheek("levels,background"), cheek("levels") + 40);
 }

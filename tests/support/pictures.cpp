@@ -1,9 +1,9 @@
 #include "tests/support/pictures.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
-#include <array>
 
 #include "app/files/resources.hpp"
 #include "kernels/base/text.hpp"
@@ -110,11 +110,12 @@ void BackendTest::SetUp() {
   pipeline_ = std::make_unique<Pipeline>(make_backend(gpu));
 }
 
-Image BackendTest::run(const Chain& chain, const Image& picture, const PlanOptions& options, Step step) {
+Image BackendTest::run(const Chain& chain, const Image& picture, const PlanOptions& options,
+                       Continuity step) {
   return run(chain, picture.view(), options, step);
 }
 
-Image BackendTest::run(const Chain& chain, const Frame& frame, const PlanOptions& options, Step step) {
+Image BackendTest::run(const Chain& chain, const Frame& frame, const PlanOptions& options, Continuity step) {
   pipeline().configure(chain, frame.format, options);
   Image result(pipeline().target_layout(Format::Bgra));
   pipeline().run(frame, {.host = {result.view()}}, step);

@@ -44,13 +44,14 @@ class BackendTest : public testing::TestWithParam<std::string> {
   Pipeline& pipeline() { return *pipeline_; }
 
   Image run(const Chain& chain, const Image& picture, const PlanOptions& options = {},
-            Step step = Step::Next);
+            Continuity step = Continuity::Next);
   Image run(std::string_view chain, const Image& picture, const PlanOptions& options = {},
-            Step step = Step::Next) {
+            Continuity step = Continuity::Next) {
     return run(chain_of(chain), picture, options, step);
   }
 
-  Image run(const Chain& chain, const Frame& frame, const PlanOptions& options = {}, Step step = Step::Next);
+  Image run(const Chain& chain, const Frame& frame, const PlanOptions& options = {},
+            Continuity step = Continuity::Next);
 
   /// The result for one row of colours.
   Palette run_row(std::string_view chain, const Palette& row) {

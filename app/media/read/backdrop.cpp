@@ -203,7 +203,7 @@ NamedPicture open_backdrop(const Path& path) {
   if (is_one_picture(whole)) return {.name = whole.string(), .image = on_black(read_photo(path).view())};
   const std::unique_ptr<Source> clip = open_file(whole, {});
   std::ranges::for_each(clip->info().warnings, log::warning);
-  if (clip->status().end_is_guess) clip->glimpse(kPastAnyEnd, 0);
+  if (clip->status().end_is_guess) clip->peek(kPastAnyEnd, 0);
   const double start = clip->info().start;
   const LoopFacts facts{whole, start, std::max(clip->status().end - start, kShortestLap)};
   return {.name = whole.string(), .clip = std::make_shared<LoopingClip>(facts, false)};

@@ -83,7 +83,7 @@ void Feed::read_one(Lock& lock) {
   const Source::Read read = [&] {
     const TraceRange trace("decode");
     if (target) source_->seek(*target);
-    source_->hurry(std::min(due, range.end));
+    source_->catch_up(std::min(due, range.end));
     return source_->read(frame);
   }();
   const bool got = read == Source::Read::Picture;

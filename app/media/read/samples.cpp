@@ -16,7 +16,7 @@ PictureSeries sample_pictures(Source& source, const Framing& framing, TimeRange 
   const SourceInfo& info = source.info();
   const double start = std::max(range.start, info.start);
   constexpr double kPastAnyEnd = 1e9;
-  if (source.status().end_is_guess) source.glimpse(std::min(range.end, kPastAnyEnd), 0);
+  if (source.status().end_is_guess) source.peek(std::min(range.end, kPastAnyEnd), 0);
   const double length = std::max(0.0, std::min(range.end, source.status().end) - start);
   const double frames = std::round(length * info.rate);
   const int count = static_cast<int>(std::clamp(frames, 1.0, kMostPictures));
@@ -24,7 +24,7 @@ PictureSeries sample_pictures(Source& source, const Framing& framing, TimeRange 
   return {count, [=, &source](int place) -> std::optional<Frame> {
             const double offset = (place + 0.5) * length / count;
             std::optional<Frame> picture =
-                source.glimpse(start + offset, cheap ? 0 : std::min(offset, kNearby * length));
+                source.peek(start + offset, cheap ? 0 : std::min(offset, kNearby * length));
             if (!picture) return std::nullopt;
             picture->time = start + offset;
             return framed(*picture, framing);

@@ -19,14 +19,14 @@ namespace {
 constexpr int kVideoTicks = 90000;
 constexpr int kGifTicks = 100;
 
-struct Recipe {
+struct EncoderSetup {
   const char* encoder;
   AVPixelFormat format;
   std::string options;
 };
 
 /// Proxy, LT, 422, HQ and 4444, as the quality rises. Only the last has alpha.
-Recipe prores_recipe(const OutputOptions& options) {
+EncoderSetup prores_setup(const OutputOptions& options) {
   constexpr int kFullChroma = 4;
   const bool alpha = keeps_alpha(options);
   const int profile = alpha || options.quality >= 90 ? kFullChroma : std::max(0, options.quality / 20 - 1);
@@ -40,10 +40,10 @@ Recipe prores_recipe(const OutputOptions& options) {
 
 /// Encoders to try, in order. A live take allows no look-ahead, since frames held back are frames lost in a
 /// crash.
-std::vector<Recipe> recipes_for(const OutputOptions& options) {
+std::vector<EncoderSetup> setups_for(const OutputOptions& options) {
   const OutputKind kind = output_kind(options.path);
   if (kind == OutputKind::Gif) return {{"gif", AV_PIX_FMT_PAL8, ""}};
-  if (kind == OutputKind::Mov) return {prores_recipe(options)};
+  if (kind == OutputKind::Mov) return {prores_setup(options)};
   if (kind == OutputKind::WebM) {
     const std::string speed = "deadline=realtime:cpu-used=7:row-mt=1:lag-in-frames=0:b=0:";
     if (options.lossless) return {{"libvpx-vp9", AV_PIX_FMT_GBRP, speed + "lossless=1"}};
@@ -58,17 +58,16 @@ std::vector<Recipe> recipes_for(const OutputOptions& options) {
              fmt::format("qp=0:preset={}{}", options.live ? "ultrafast" : "veryfast", tuning)}};
   }
   const long level = std::lround(50 - 0.4 * options.quality);
-  std::vector<Recipe> recipes;
+  std::vector<EncoderSetup> setups;
   if (options.encoder != "x264") {
     // Up to FFmpeg 7.0, NVENC's B-frames get decoding times that take one tick for one frame.
-    recipes.push_back({"h264_nvenc", AV_PIX_FMT_YUV420P,
-                       fmt::format("preset=p4:rc=vbr:b=0:bf=0:cq={}{}", level,
-                                   options.live ? ":delay=0:zerolatency=1" : "")});
+    setups.push_back({"h264_nvenc", AV_PIX_FMT_YUV420P,
+                      fmt::format("preset=p4:rc=vbr:b=0:bf=0:cq={}{}", level,
+                                  options.live ? ":delay=0:zerolatency=1" : "")});
   }
   if (options.encoder != "nvenc")
-    recipes.push_back(
-        {"libx264", AV_PIX_FMT_YUV420P, fmt::format("preset=veryfast:crf={}{}", level, tuning)});
-  return recipes;
+    setups.push_back({"libx264", AV_PIX_FMT_YUV420P, fmt::format("preset=veryfast:crf={}{}", level, tuning)});
+  return setups;
 }
 
 bool is_yuv_format(AVPixelFormat format) {
@@ -76,14 +75,14 @@ bool is_yuv_format(AVPixelFormat format) {
 }
 
 /// Null if it does not open. Trying is the only way to learn whether a card has NVENC.
-av::Codec try_open(const Recipe& recipe, const OutputOptions& options, Size size) {
-  const AVCodec* codec = avcodec_find_encoder_by_name(recipe.encoder);
+av::Codec try_open(const EncoderSetup& setup, const OutputOptions& options, Size size) {
+  const AVCodec* codec = avcodec_find_encoder_by_name(setup.encoder);
   if (codec == nullptr) return nullptr;
   av::Codec context(avcodec_alloc_context3(codec));
-  if (recipe.format == AV_PIX_FMT_YUVA420P) size = yuv420_layout(size).size;
+  if (setup.format == AV_PIX_FMT_YUVA420P) size = yuv420_layout(size).size;
   context->width = size.width;
   context->height = size.height;
-  context->pix_fmt = recipe.format;
+  context->pix_fmt = setup.format;
   context->sample_aspect_ratio = {1, 1};
   context->time_base = {1, codec->id == AV_CODEC_ID_GIF ? kGifTicks : ticks_a_second(options, kVideoTicks)};
   const Fraction rate = frame_rate_of(options.fps > 0 ? options.fps : options.source_rate);
@@ -92,13 +91,13 @@ av::Codec try_open(const Recipe& recipe, const OutputOptions& options, Size size
   context->thread_count = 0;
   context->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
   if (options.live) context->gop_size = std::max(1, static_cast<int>(2 * options.source_rate));
-  const bool is_yuv = is_yuv_format(recipe.format);
+  const bool is_yuv = is_yuv_format(setup.format);
   context->colorspace = is_yuv ? AVCOL_SPC_BT709 : AVCOL_SPC_RGB;
   context->color_range = is_yuv ? AVCOL_RANGE_MPEG : AVCOL_RANGE_JPEG;
   context->color_primaries = AVCOL_PRI_BT709;
   context->color_trc = AVCOL_TRC_BT709;
   if (is_yuv) context->chroma_sample_location = AVCHROMA_LOC_CENTER;
-  av::set_options(context.get(), recipe.options);
+  av::set_options(context.get(), setup.options);
   if (avcodec_open2(context.get(), codec, nullptr) < 0) return nullptr;
   return context;
 }
@@ -115,7 +114,7 @@ void split_into_planes(ImageView bgra, AVFrame& gbr) {
 }  // namespace
 
 Format encoder_format(const OutputOptions& options) {
-  return recipes_for(options).front().format == AV_PIX_FMT_YUV420P ? Format::Yuv420 : Format::Bgra;
+  return setups_for(options).front().format == AV_PIX_FMT_YUV420P ? Format::Yuv420 : Format::Bgra;
 }
 
 std::vector<std::string> working_encoders() {
@@ -125,8 +124,8 @@ std::vector<std::string> working_encoders() {
                                        {.path = "a.mov"},
                                        {.path = "a.mp4", .lossless = true},
                                        {.path = "a.mp4"}}) {
-    for (const Recipe& recipe : recipes_for(options)) {
-      if (try_open(recipe, options, {256, 256})) names.emplace_back(recipe.encoder);
+    for (const EncoderSetup& setup : setups_for(options)) {
+      if (try_open(setup, options, {256, 256})) names.emplace_back(setup.encoder);
     }
   }
   return names;
@@ -134,13 +133,13 @@ std::vector<std::string> working_encoders() {
 
 VideoEncoder::VideoEncoder(const OutputOptions& options, Size size) {
   if (output_kind(options.path) == OutputKind::Gif) gif_.emplace(keeps_alpha(options));
-  const std::vector<Recipe> recipes = recipes_for(options);
-  for (const Recipe& recipe : recipes) {
-    if (!context_) context_ = try_open(recipe, options, size);
+  const std::vector<EncoderSetup> setups = setups_for(options);
+  for (const EncoderSetup& setup : setups) {
+    if (!context_) context_ = try_open(setup, options, size);
   }
   if (context_) return;
   throw Error(fmt::format(
-      "the {} encoder will not open for {}x{}. {}", recipes.back().encoder, size.width, size.height,
+      "the {} encoder will not open for {}x{}. {}", setups.back().encoder, size.width, size.height,
       options.encoder == "nvenc" ? "Not every card has NVENC: use --encoder x264."
                                  : "See 'halotone info', or try another format or --size."));
 }

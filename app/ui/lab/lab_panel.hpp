@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/base/background.hpp"
+#include "app/base/worker.hpp"
 #include "app/bench/study.hpp"
 #include "app/bench/variant_source.hpp"
 #include "app/ui/lab/kernel_panel.hpp"
@@ -65,7 +65,7 @@ class LabPanel {
   std::optional<Study> study_;
   bool shows_source_ = false;
   SourceView source_view_;
-  Background<Study> worker_;
+  Worker<Study> worker_;
 };
 
 /// The Lab's drawings. Each returns the trial that was clicked, if any.

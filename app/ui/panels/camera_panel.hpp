@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "app/base/background.hpp"
+#include "app/base/worker.hpp"
 #include "app/devices/camera_controls.hpp"
 #include "app/devices/cameras.hpp"
 #include "app/session/session.hpp"
@@ -37,7 +37,7 @@ class CameraPanel {
   std::map<std::uint32_t, int> changes_;  // By id. Of a drag, only the latest value is sent.
   bool wants_reading_ = false;
   double read_at_ = 0;
-  Background<Reading> worker_;
+  Worker<Reading> worker_;
 };
 
 }  // namespace halotone::ui

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/base/background.hpp"
+#include "app/base/worker.hpp"
 #include "app/session/render.hpp"
 #include "app/ui/window/lost_display.hpp"
 
@@ -46,7 +46,7 @@ class Exporter {
   std::string written_;
   Progress progress_;
   RunStats result_;  // The worker's, until it has ended.
-  Background<Progress> worker_;
+  Worker<Progress> worker_;
   OnLostDisplay on_lost_display_{[this] { abandon(); }};
 };
 

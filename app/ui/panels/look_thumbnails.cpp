@@ -62,7 +62,7 @@ class LookRunner {
   Image result_of(const Chain& chain, const Frame& frame) {
     pipeline_.configure(chain, frame.format, {.fuse = true});
     Image result(pipeline_.target_layout(Format::Bgra));
-    pipeline_.run(frame, {.host = {result.view()}}, Step::Restart);
+    pipeline_.run(frame, {.host = {result.view()}}, Continuity::Restart);
     return result;
   }
 

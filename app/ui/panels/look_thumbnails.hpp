@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "app/base/background.hpp"
+#include "app/base/worker.hpp"
 #include "app/editing/look_picker.hpp"
 #include "interop/gl.hpp"
 
@@ -58,7 +58,7 @@ class LookThumbnails {
   double captured_ = 0;
   double painted_at_ = 0;
   double interval_ = 0;
-  Background<Previews> painter_;
+  Worker<Previews> painter_;
 };
 
 }  // namespace halotone::ui

@@ -2,7 +2,7 @@
 
 // The overlay's parts. Each is in the file of its name.
 
-#include "app/base/background.hpp"
+#include "app/base/worker.hpp"
 #include "app/devices/cameras.hpp"
 #include "app/ui/panels/exporter.hpp"
 #include "app/ui/panels/file_opener.hpp"

@@ -106,7 +106,7 @@ Window::Window(Size size, Visibility visibility)
   glfwSetWindowSizeLimits(handle(), std::min(size.width, 800), std::min(size.height, 480), GLFW_DONT_CARE,
                           GLFW_DONT_CARE);
   listen();
-  look_again();
+  read_state();
 }
 
 void Window::listen() {
@@ -142,7 +142,7 @@ Input Window::wait(double seconds) {
   } else {
     glfwPollEvents();
   }
-  if (input_.any) look_again();
+  if (input_.any) read_state();
   return std::exchange(input_, {});
 }
 
@@ -170,7 +170,7 @@ void Window::toggle_full_screen() {
   glfwSetWindowMonitor(handle(), monitor, 0, 0, mode->width, mode->height, mode->refreshRate);
 }
 
-void Window::look_again() {
+void Window::read_state() {
   minimized_ = glfwGetWindowAttrib(handle(), GLFW_ICONIFIED) != 0;
   glfwGetFramebufferSize(handle(), &framebuffer_.width, &framebuffer_.height);
 }

@@ -47,7 +47,7 @@ class Window {
 
  private:
   void listen();
-  void look_again();
+  void read_state();
 
   std::unique_ptr<GLFWwindow, void (*)(GLFWwindow*)> handle_;
   Input input_;

@@ -35,7 +35,7 @@ class CpuBackend final : public Backend {
     tables_.sweep();
   }
 
-  void submit(const Frame& frame, const Targets& targets, Step step) override {
+  void submit(const Frame& frame, const Targets& targets, Continuity step) override {
     require_as_planned(frame, source_, targets, result_.layout().size);
     history_.advance(step);
     Timings timings;
@@ -142,7 +142,7 @@ std::unique_ptr<Backend> make_cpu_backend() { return std::make_unique<CpuBackend
 Image run_on_cpu(const Chain& chain, const Frame& frame, const PlanOptions& options) {
   CpuBackend backend;
   backend.load(make_plan(chain, frame.format, options, std::nullopt));
-  backend.submit(frame, {}, Step::Restart);
+  backend.submit(frame, {}, Continuity::Restart);
   return std::move(backend).take_result();
 }
 

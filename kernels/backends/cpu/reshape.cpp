@@ -92,10 +92,10 @@ PassFunction prepare_on_cpu(const task::Enlarge& enlarge) {
   };
 }
 
-PassFunction prepare_on_cpu(AlphaStep step) {
+PassFunction prepare_on_cpu(AlphaOp step) {
   return [step](const PassInputs& in, ImageView out) {
     for_each_row(out.height, [=](int y) {
-      for (int x = 0; x < out.width; ++x) apply_alpha_step(step, in.first, in.second, out, x, y);
+      for (int x = 0; x < out.width; ++x) apply_alpha_op(step, in.first, in.second, out, x, y);
     });
   };
 }

@@ -10,6 +10,6 @@ PassFunction prepare_on_cpu(const task::Convert& convert);
 PassFunction prepare_on_cpu(const task::Resample& resample);
 PassFunction prepare_on_cpu(const task::Turn& turn);
 PassFunction prepare_on_cpu(const task::Enlarge& enlarge);
-PassFunction prepare_on_cpu(AlphaStep step);
+PassFunction prepare_on_cpu(AlphaOp step);
 
 }  // namespace halotone

@@ -44,7 +44,7 @@ class CudaBackend final : public Backend {
     submitted_ = collected_ = 0;
   }
 
-  void submit(const Frame& frame, const Targets& targets, Step step) override {
+  void submit(const Frame& frame, const Targets& targets, Continuity step) override {
     require_as_planned(frame, loaded_->source, targets, loaded_->output.size);
     // An idle backend starts again at the first slot, so a caller that never overlaps frames never needs the
     // second.

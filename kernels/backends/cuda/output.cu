@@ -21,8 +21,8 @@ __global__ void HALOTONE_ANY_BLOCK enlarge_kernel(ConstImageView in, ImageView o
 }
 
 __global__ void HALOTONE_ANY_BLOCK alpha_kernel(ConstImageView color, ConstImageView alpha, ImageView out,
-                                                AlphaStep step) {
-  if (out.contains(grid_x(), grid_y())) apply_alpha_step(step, color, alpha, out, grid_x(), grid_y());
+                                                AlphaOp step) {
+  if (out.contains(grid_x(), grid_y())) apply_alpha_op(step, color, alpha, out, grid_x(), grid_y());
 }
 
 /// A thread takes one 2x2 square.
@@ -49,7 +49,7 @@ PassFunction prepare_task(const task::Enlarge& enlarge, const Pass& pass, Worksp
   return single_launch(pass, workspace, enlarge_kernel, enlarge.times);
 }
 
-PassFunction prepare_task(AlphaStep step, const Pass& pass, Workspace& workspace) {
+PassFunction prepare_task(AlphaOp step, const Pass& pass, Workspace& workspace) {
   const LaunchShape shape = covering(pass.output.size, pass.block);
   return [=, &workspace](const PassInputs& in, ImageView out) {
     launch(workspace, alpha_kernel, shape, in.first, in.second, out, step);

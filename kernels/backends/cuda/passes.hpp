@@ -12,7 +12,7 @@ PassFunction prepare_task(const task::Convert& convert, const Pass& pass, Worksp
 PassFunction prepare_task(const task::Resample& resample, const Pass& pass, Workspace& workspace);
 PassFunction prepare_task(const task::Turn& turn, const Pass& pass, Workspace& workspace);
 PassFunction prepare_task(const task::Enlarge& enlarge, const Pass& pass, Workspace& workspace);
-PassFunction prepare_task(AlphaStep step, const Pass& pass, Workspace& workspace);
+PassFunction prepare_task(AlphaOp step, const Pass& pass, Workspace& workspace);
 
 /// From Bgra, laid on `matte`, as kernels/image/yuv.hpp defines it.
 void launch_yuv420(ConstImageView picture, ImageView yuv, Color matte, Workspace& workspace);

@@ -58,11 +58,11 @@ bool only_samples(const Stage& stage) {
   return fill_of(stage).name == kHiddenPerson || fill_of(stage).name == kPersonAlone;
 }
 
-Layers wire_background(const Stage& stage, Wiring& wiring) {
+ColorAndAlpha wire_background(const Stage& stage, Wiring& wiring) {
   const bool hides_person = fill_of(stage).name == kHiddenPerson;
   const Stage negative{.filter = &registry().find("tone"), .values = {0.0, -1.0, 1.0, 1.0}, .id = stage.id};
   const PictureId mask = hides_person ? wiring.run(negative, {person_mask(wiring)}) : person_mask(wiring);
-  const Layers picture = wiring.at_cell(wiring.picture(), 1);
+  const ColorAndAlpha picture = wiring.at_cell(wiring.picture(), 1);
   Stage backdrop{.values = stage.values, .id = stage.id};
   if (blurs_background(stage)) {
     backdrop.filter = &blurred_backdrop_filter(*stage.filter);
@@ -70,10 +70,9 @@ Layers wire_background(const Stage& stage, Wiring& wiring) {
     if (picture.alpha) reads.push_back(*picture.alpha);
     return {wiring.run(stage, {picture.color, mask, wiring.run(backdrop, reads)}), picture.alpha};
   }
-  const PictureId shown =
-      picture.alpha ? wiring.alpha_step(AlphaStep::Premultiply, mask, *picture.alpha) : mask;
+  const PictureId shown = picture.alpha ? wiring.alpha_op(AlphaOp::Premultiply, mask, *picture.alpha) : mask;
   if (only_samples(stage) || fill_of(stage).name == "transparent")
-    return {wiring.alpha_step(AlphaStep::ClearHidden, picture.color, shown), shown};
+    return {wiring.alpha_op(AlphaOp::ClearHidden, picture.color, shown), shown};
   backdrop.filter = &given_backdrop_filter(*stage.filter);
   return {wiring.run(stage, {picture.color, shown, wiring.run(backdrop, {picture.color})})};
 }
@@ -110,7 +109,7 @@ Filter background_filter() {
           .finds_person = [](const Stage&) { return true; },
           .keeps_colors = [](const Stage& stage) { return fill_of(stage).name == "transparent"; },
           .hides_room = [](const Stage& stage) { return !only_samples(stage); },
- .label = "Background"};
+          .label = "Background"};
 }
 
 }  // namespace halotone

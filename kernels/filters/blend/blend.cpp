@@ -57,18 +57,18 @@ bool masks_by_person(const Stage& stage) {
   return stage.choice("mask") == "person" || stage.choice("mask") == "background";
 }
 
-std::optional<Layers> mask_layer(const Stage& stage, Wiring& wiring) {
-  if (masks_by_person(stage)) return Layers{person_mask(wiring)};
+std::optional<ColorAndAlpha> mask_layer(const Stage& stage, Wiring& wiring) {
+  if (masks_by_person(stage)) return ColorAndAlpha{person_mask(wiring)};
   if (stage.choice("mask") == "none") return std::nullopt;
-  const Layers layer = wiring.layer(stage.choice("mask"));
-  return Layers{.color = layer.color, .cell = layer.cell};
+  const ColorAndAlpha layer = wiring.layer(stage.choice("mask"));
+  return ColorAndAlpha{.color = layer.color, .cell = layer.cell};
 }
 
 /// Where the two differ in alpha, colours are mixed times their alphas, or what is hidden in one would show.
-Layers wire_blend(const Stage& stage, Wiring& wiring) {
-  Layers over = wiring.picture();
-  Layers under = wiring.layer(stage.choice("with"));
-  std::optional<Layers> mask = mask_layer(stage, wiring);
+ColorAndAlpha wire_blend(const Stage& stage, Wiring& wiring) {
+  ColorAndAlpha over = wiring.picture();
+  ColorAndAlpha under = wiring.layer(stage.choice("with"));
+  std::optional<ColorAndAlpha> mask = mask_layer(stage, wiring);
   const int cell = std::gcd(std::gcd(over.cell, under.cell), mask ? mask->cell : 0);
   over = wiring.at_cell(over, cell);
   under = wiring.at_cell(under, cell);
@@ -82,9 +82,9 @@ Layers wire_blend(const Stage& stage, Wiring& wiring) {
   whole["amount"] = 1.0;
   whole["mask"] = "none";
   if (stage.choice("mode") != "normal") over.color = wiring.run(whole, {over.color, under.color});
-  const auto weighed = [&](const Layers& layer, const Layers& other) -> std::pair<PictureId, PictureId> {
-    if (layer.alpha)
-      return {wiring.alpha_step(AlphaStep::Premultiply, layer.color, *layer.alpha), *layer.alpha};
+  const auto weighed = [&](const ColorAndAlpha& layer,
+                           const ColorAndAlpha& other) -> std::pair<PictureId, PictureId> {
+    if (layer.alpha) return {wiring.alpha_op(AlphaOp::Premultiply, layer.color, *layer.alpha), *layer.alpha};
     const Stage white{.filter = &registry().find("threshold"), .values = {0.0}, .id = stage.id};
     return {layer.color, wiring.run(white, {other.alpha.value_or(0)})};
   };
@@ -94,7 +94,7 @@ Layers wire_blend(const Stage& stage, Wiring& wiring) {
   plain["mode"] = "normal";
   const PictureId color = run_masked(plain, over_color, under_color);
   const PictureId alpha = run_masked(plain, over_alpha, under_alpha);
-  return {wiring.alpha_step(AlphaStep::Unpremultiply, color, alpha), alpha, cell};
+  return {wiring.alpha_op(AlphaOp::Unpremultiply, color, alpha), alpha, cell};
 }
 
 }  // namespace

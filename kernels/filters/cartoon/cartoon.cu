@@ -1,5 +1,5 @@
 #include "kernels/filters/cartoon/cartoon.hpp"
-#include "kernels/filters/cells/gpu_easel.cuh"
+#include "kernels/filters/cells/gpu_renderer.cuh"
 
 namespace halotone::cuda {
 

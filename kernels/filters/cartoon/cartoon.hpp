@@ -63,24 +63,24 @@ class Cartoon {
  public:
   static int cell_of(const Stage& stage) { return line_cell(stage.real("size")); }
 
-  template <class Easel>
-  Cartoon(Easel& easel, const Stage& stage, Size size)
+  template <class Renderer>
+  Cartoon(Renderer& renderer, const Stage& stage, Size size)
       : brush_{Shades(stage.integer("shades")), cell_of(stage), fixed_point(stage.real("saturation")),
                fixed_point(stage.real("ink"), 257)},
         limit_(stage.integer("smoothing")),
-        lines_(easel, size, stage.real("size"), stage.integer("level")),
-        near_(easel.template field<Bytes4>(cells_in(size, brush_.cell), 9)),
-        far_(easel.template field<Bytes4>(cells_in(size, brush_.cell), 3)),
-        flat_(easel.template field<Bytes4>(cells_in(size, brush_.cell), 1)) {}
+        lines_(renderer, size, stage.real("size"), stage.integer("level")),
+        near_(renderer.template field<Bytes4>(cells_in(size, brush_.cell), 9)),
+        far_(renderer.template field<Bytes4>(cells_in(size, brush_.cell), 3)),
+        flat_(renderer.template field<Bytes4>(cells_in(size, brush_.cell), 1)) {}
 
-  template <class Easel>
-  void draw(Easel& easel, const PassInputs& in, ImageView out) const {
-    const Field<Bytes4> clean = lines_.study(easel, in.second);
-    easel.fill(near_, Smoothing{clean, 3, limit_});
-    easel.fill(far_, Smoothing{near_, 6, limit_});
-    easel.fill(flat_, Smoothing{far_, 2, limit_});
-    easel.paint(out, lines_.trace(easel, CartoonTones{clean, flat_, brush_.shades}), Zoom(brush_.cell),
-                brush_);
+  template <class Renderer>
+  void draw(Renderer& renderer, const PassInputs& in, ImageView out) const {
+    const Field<Bytes4> clean = lines_.study(renderer, in.second);
+    renderer.fill(near_, Smoothing{clean, 3, limit_});
+    renderer.fill(far_, Smoothing{near_, 6, limit_});
+    renderer.fill(flat_, Smoothing{far_, 2, limit_});
+    renderer.paint(out, lines_.trace(renderer, CartoonTones{clean, flat_, brush_.shades}), Zoom(brush_.cell),
+                   brush_);
   }
 
  private:

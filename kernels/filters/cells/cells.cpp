@@ -4,18 +4,18 @@
 
 namespace halotone {
 
-Layers cell_layers(const Stage& stage, int cell, Wiring& wiring) {
+ColorAndAlpha cell_layers(const Stage& stage, int cell, Wiring& wiring) {
   if (cell > 1) {
     return wiring.filtered(
         {.filter = &registry().find("pixelate"), .values = {static_cast<double>(cell)}, .id = stage.id});
   }
-  Layers cells = wiring.picture();
-  if (cells.alpha) cells.color = wiring.alpha_step(AlphaStep::ClearHidden, cells.color, *cells.alpha);
+  ColorAndAlpha cells = wiring.picture();
+  if (cells.alpha) cells.color = wiring.alpha_op(AlphaOp::ClearHidden, cells.color, *cells.alpha);
   return cells;
 }
 
-Layers wire_with_cells(const Stage& stage, int cell, Wiring& wiring) {
-  Layers result = wiring.picture();
+ColorAndAlpha wire_with_cells(const Stage& stage, int cell, Wiring& wiring) {
+  ColorAndAlpha result = wiring.picture();
   result.color = wiring.run(stage, {result.color, cell_layers(stage, cell, wiring).color});
   return result;
 }

@@ -6,14 +6,14 @@
 namespace halotone {
 
 /// The means of the picture's cells of that side, in which what is wholly transparent is black.
-Layers cell_layers(const Stage& stage, int cell, Wiring& wiring);
+ColorAndAlpha cell_layers(const Stage& stage, int cell, Wiring& wiring);
 
 /// Runs the stage on the picture and its cells. Alpha stays as it is.
-Layers wire_with_cells(const Stage& stage, int cell, Wiring& wiring);
+ColorAndAlpha wire_with_cells(const Stage& stage, int cell, Wiring& wiring);
 
 /// The `wire` of the filter that `Drawing` draws.
 template <class Drawing>
-Layers wire_drawing(const Stage& stage, Wiring& wiring) {
+ColorAndAlpha wire_drawing(const Stage& stage, Wiring& wiring) {
   return wire_with_cells(stage, Drawing::cell_of(stage), wiring);
 }
 

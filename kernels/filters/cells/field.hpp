@@ -1,16 +1,16 @@
 #pragma once
 
 // The drawing filters study a picture's cells, of which there are about as many at any size, and touch each
-// pixel only to paint it. Each is a Drawing: one list of steps, which either backend's Easel runs.
+// pixel only to paint it. Each is a Drawing: one list of steps, which either backend's Renderer runs.
 //
-//   Drawing(easel, stage, size)          makes its fields and tables.
-//   drawing.draw(easel, inputs, out)     runs for each frame. The second input holds the cells.
+//   Drawing(renderer, stage, size)          makes its fields and tables.
+//   drawing.draw(renderer, inputs, out)     runs for each frame. The second input holds the cells.
 //
-//   easel.field<T>(size, margin)         is memory for a Field.
-//   easel.table(vector)                  is a copy that steps can `fetch` from.
-//   easel.fill(field, step)              sets it to `step(x, y)`, margin and all.
-//   easel.paint(out, brush)              sets each pixel to `brush(x, y)`.
-//   easel.paint(out, field, zoom, brush) sets it to `brush(x, y, the field's value between its cells)`.
+//   renderer.field<T>(size, margin)         is memory for a Field.
+//   renderer.table(vector)                  is a copy that steps can `fetch` from.
+//   renderer.fill(field, step)              sets it to `step(x, y)`, margin and all.
+//   renderer.paint(out, brush)              sets each pixel to `brush(x, y)`.
+//   renderer.paint(out, field, zoom, brush) sets it to `brush(x, y, the field's value between its cells)`.
 
 #include <cmath>
 

@@ -118,31 +118,31 @@ class LineFinder {
  public:
   static constexpr int kCleanMargin = 1 + 3 * kLineReach;
 
-  template <class Easel>
-  LineFinder(Easel& easel, Size picture, double size, int level)
+  template <class Renderer>
+  LineFinder(Renderer& renderer, Size picture, double size, int level)
       : blurs_(size),
         level_(level),
-        cells_(easel.template field<Bytes4>(cells_in(picture, line_cell(size)), kCleanMargin + 1)),
-        clean_(easel.template field<Bytes4>({cells_.width, cells_.height}, kCleanMargin)),
-        across_(easel.template field<std::uint32_t>({cells_.width, cells_.height}, 1 + 2 * kLineReach)),
-        darkness_(easel.template field<int>({cells_.width, cells_.height}, 1 + kLineReach)),
-        traced_(easel.template field<Bytes4>({cells_.width, cells_.height}, 1)) {}
+        cells_(renderer.template field<Bytes4>(cells_in(picture, line_cell(size)), kCleanMargin + 1)),
+        clean_(renderer.template field<Bytes4>({cells_.width, cells_.height}, kCleanMargin)),
+        across_(renderer.template field<std::uint32_t>({cells_.width, cells_.height}, 1 + 2 * kLineReach)),
+        darkness_(renderer.template field<int>({cells_.width, cells_.height}, 1 + kLineReach)),
+        traced_(renderer.template field<Bytes4>({cells_.width, cells_.height}, 1)) {}
 
   /// Returns the cells, less their noise.
-  template <class Easel>
-  Field<Bytes4> study(Easel& easel, ConstImageView cells) const {
+  template <class Renderer>
+  Field<Bytes4> study(Renderer& renderer, ConstImageView cells) const {
     constexpr int kNoiseLimit = 96;
-    easel.fill(cells_, RepeatedCells{cells});
-    easel.fill(clean_, Smoothing{cells_, 1, kNoiseLimit});
-    easel.fill(across_, BlursAcross{clean_, blurs_});
-    easel.fill(darkness_, Darkness{across_, blurs_});
+    renderer.fill(cells_, RepeatedCells{cells});
+    renderer.fill(clean_, Smoothing{cells_, 1, kNoiseLimit});
+    renderer.fill(across_, BlursAcross{clean_, blurs_});
+    renderer.fill(darkness_, Darkness{across_, blurs_});
     return clean_;
   }
 
   /// After `study`: `colors(x, y)`, with the lines.
-  template <class Easel, class Colors>
-  Field<Bytes4> trace(Easel& easel, const Colors& colors) const {
-    easel.fill(traced_, Tracing<Colors>{darkness_, colors, level_});
+  template <class Renderer, class Colors>
+  Field<Bytes4> trace(Renderer& renderer, const Colors& colors) const {
+    renderer.fill(traced_, Tracing<Colors>{darkness_, colors, level_});
     return traced_;
   }
 

@@ -1,6 +1,6 @@
 #include "kernels/filters/glyphs/glyphs.hpp"
 
-#include "kernels/filters/cells/cpu_easel.hpp"
+#include "kernels/filters/cells/cpu_renderer.hpp"
 
 namespace halotone {
 

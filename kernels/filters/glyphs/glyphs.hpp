@@ -89,27 +89,27 @@ class Glyphs {
  public:
   static int cell_of(const Stage& stage) { return fixed_point(stage.real("size") / kGlyphRows, 1); }
 
-  template <class Easel>
-  Glyphs(Easel& easel, const Stage& stage, Size size)
+  template <class Renderer>
+  Glyphs(Renderer& renderer, const Stage& stage, Size size)
       : level_(stage.integer("level")),
         share_(fixed_point(stage.real("backdrop"))),
         zoom_(cell_of(stage)),
-        backdrop_(easel.template field<Color>(cells_in(size, cell_of(stage)), 1)) {
+        backdrop_(renderer.template field<Color>(cells_in(size, cell_of(stage)), 1)) {
     const Size box{kGlyphColumns * cell_of(stage), kGlyphRows * cell_of(stage)};
     const Size boxes{divide_up(size.width, box.width), divide_up(size.height, box.height)};
     const GlyphAtlas atlas(box);
-    choice_ = {easel.template field<Bytes4>(boxes, 1), easel.table(atlas.for_gray)};
-    brush_ = {easel.template field<Bytes4>(boxes, 0), easel.table(atlas.cover),
-              easel.table(glyph_places(size.width, box.width, 1)),
-              easel.table(glyph_places(size.height, box.height, box.width)), box.width * box.height};
+    choice_ = {renderer.template field<Bytes4>(boxes, 1), renderer.table(atlas.for_gray)};
+    brush_ = {renderer.template field<Bytes4>(boxes, 0), renderer.table(atlas.cover),
+              renderer.table(glyph_places(size.width, box.width, 1)),
+              renderer.table(glyph_places(size.height, box.height, box.width)), box.width * box.height};
   }
 
-  template <class Easel>
-  void draw(Easel& easel, const PassInputs& in, ImageView out) const {
-    easel.fill(choice_.boxes, GlyphBoxes{{in.second}, level_});
-    easel.fill(brush_.choices, choice_);
-    easel.fill(backdrop_, GlyphBackdrop{{in.second}, share_});
-    easel.paint(out, backdrop_, zoom_, brush_);
+  template <class Renderer>
+  void draw(Renderer& renderer, const PassInputs& in, ImageView out) const {
+    renderer.fill(choice_.boxes, GlyphBoxes{{in.second}, level_});
+    renderer.fill(brush_.choices, choice_);
+    renderer.fill(backdrop_, GlyphBackdrop{{in.second}, share_});
+    renderer.paint(out, backdrop_, zoom_, brush_);
   }
 
  private:

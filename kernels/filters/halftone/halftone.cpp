@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "kernels/filters/cells/cpu_easel.hpp"
+#include "kernels/filters/cells/cpu_renderer.hpp"
 
 namespace halotone {
 

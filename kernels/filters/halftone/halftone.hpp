@@ -98,23 +98,23 @@ class Halftone {
  public:
   static int cell_of(const Stage& stage) { return std::max(1, fixed_point(stage.real("pitch") / 3, 1)); }
 
-  template <class Easel>
-  Halftone(Easel& easel, const Stage& stage, Size size)
+  template <class Renderer>
+  Halftone(Renderer& renderer, const Stage& stage, Size size)
       : pitch_(stage.real("pitch")),
         angle_(stage.real("angle")),
         zoom_(cell_of(stage)),
-        separation_{easel.template field<Color>(cells_in(size, cell_of(stage)), 3),
-                    easel.table(DotShape(pitch_).sizes()), stage.choice("inks") == "four"},
-        sizes_(easel.template field<Bytes4>(cells_in(size, cell_of(stage)), 1)) {}
+        separation_{renderer.template field<Color>(cells_in(size, cell_of(stage)), 3),
+                    renderer.table(DotShape(pitch_).sizes()), stage.choice("inks") == "four"},
+        sizes_(renderer.template field<Bytes4>(cells_in(size, cell_of(stage)), 1)) {}
 
-  template <class Easel>
-  void draw(Easel& easel, const PassInputs& in, ImageView out) const {
-    easel.fill(separation_.cells, RepeatedCells{in.second});
-    easel.fill(sizes_, separation_);
+  template <class Renderer>
+  void draw(Renderer& renderer, const PassInputs& in, ImageView out) const {
+    renderer.fill(separation_.cells, RepeatedCells{in.second});
+    renderer.fill(sizes_, separation_);
     if (separation_.in_color) {
-      easel.paint(out, sizes_, zoom_, brush<true>());
+      renderer.paint(out, sizes_, zoom_, brush<true>());
     } else {
-      easel.paint(out, sizes_, zoom_, brush<false>());
+      renderer.paint(out, sizes_, zoom_, brush<false>());
     }
   }
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <numbers>
 
-#include "kernels/filters/cells/cpu_easel.hpp"
+#include "kernels/filters/cells/cpu_renderer.hpp"
 
 namespace halotone {
 

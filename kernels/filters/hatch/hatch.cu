@@ -1,4 +1,4 @@
-#include "kernels/filters/cells/gpu_easel.cuh"
+#include "kernels/filters/cells/gpu_renderer.cuh"
 #include "kernels/filters/hatch/hatch.hpp"
 
 namespace halotone::cuda {

@@ -66,17 +66,17 @@ class Hatch {
  public:
   static int cell_of(const Stage& stage) { return line_cell(stage.real("size")); }
 
-  template <class Easel>
-  Hatch(Easel& easel, const Stage& stage, Size size)
-      : brush_{easel.template field<std::uint16_t>(size, 0), cell_of(stage),
+  template <class Renderer>
+  Hatch(Renderer& renderer, const Stage& stage, Size size)
+      : brush_{renderer.template field<std::uint16_t>(size, 0), cell_of(stage),
                fixed_point(stage.real("shading"), 768), fixed_point(stage.real("tint"))},
-        lines_(easel, size, stage.real("size"), stage.integer("level")) {
-    easel.fill(brush_.strokes, Strokes(stage.real("spacing"), divide_up(brush_.cell, 2)));
+        lines_(renderer, size, stage.real("size"), stage.integer("level")) {
+    renderer.fill(brush_.strokes, Strokes(stage.real("spacing"), divide_up(brush_.cell, 2)));
   }
 
-  template <class Easel>
-  void draw(Easel& easel, const PassInputs& in, ImageView out) const {
-    easel.paint(out, lines_.trace(easel, lines_.study(easel, in.second)), Zoom(brush_.cell), brush_);
+  template <class Renderer>
+  void draw(Renderer& renderer, const PassInputs& in, ImageView out) const {
+    renderer.paint(out, lines_.trace(renderer, lines_.study(renderer, in.second)), Zoom(brush_.cell), brush_);
   }
 
  private:

@@ -60,8 +60,8 @@ const Filter& meter_filter() {
   return filter;
 }
 
-Layers wire_levels(const Stage& stage, Wiring& wiring) {
-  Layers picture = wiring.picture();
+ColorAndAlpha wire_levels(const Stage& stage, Wiring& wiring) {
+  ColorAndAlpha picture = wiring.picture();
   const bool has_mask = finds_person(wiring.chain());
   Stage meter{.filter = &meter_filter(), .values = stage.values, .id = stage.id};
   meter.values.emplace_back(has_mask ? 1.0 : 0.0);
@@ -93,7 +93,7 @@ Filter levels_filter() {
       .pixel_ops = [](const Stage&, Layout) -> std::optional<PixelOps> { return PixelOps{op::LiveCurve()}; },
       .wire = wire_levels,
       .may_see_room = true,
-.label = "Auto light"};
+      .label = "Auto light"};
 }
 
 }  // namespace halotone

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "kernels/filters/cells/cpu_easel.hpp"
+#include "kernels/filters/cells/cpu_renderer.hpp"
 #include "kernels/image/mat.hpp"
 #include "kernels/image/vectors.hpp"
 
@@ -78,7 +78,7 @@ PassFunction outline_on_cpu(const Stage& stage) {
 
 bool draws_single_lines(const Stage& stage) { return stage.choice("lines") == "single"; }
 
-Layers wire_outline(const Stage& stage, Wiring& wiring) {
+ColorAndAlpha wire_outline(const Stage& stage, Wiring& wiring) {
   return draws_single_lines(stage) ? wire_drawing<SingleOutline>(stage, wiring) : wiring.filtered(stage);
 }
 

@@ -1,5 +1,5 @@
 #include "kernels/device/launch.cuh"
-#include "kernels/filters/cells/gpu_easel.cuh"
+#include "kernels/filters/cells/gpu_renderer.cuh"
 #include "kernels/filters/outline/outline.hpp"
 
 namespace halotone::cuda {

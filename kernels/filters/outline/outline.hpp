@@ -55,16 +55,16 @@ class SingleOutline {
  public:
   static int cell_of(const Stage& stage) { return line_cell(stage.real("width")); }
 
-  template <class Easel>
-  SingleOutline(Easel& easel, const Stage& stage, Size size)
+  template <class Renderer>
+  SingleOutline(Renderer& renderer, const Stage& stage, Size size)
       : cell_(cell_of(stage)),
         strength_(fixed_point(stage.real("strength"), 257)),
-        lines_(easel, size, stage.real("width"), stage.integer("level")) {}
+        lines_(renderer, size, stage.real("width"), stage.integer("level")) {}
 
-  template <class Easel>
-  void draw(Easel& easel, const PassInputs& in, ImageView out) const {
-    easel.paint(out, lines_.trace(easel, lines_.study(easel, in.second)), Zoom(cell_),
-                InkBrush{in.first, cell_, strength_});
+  template <class Renderer>
+  void draw(Renderer& renderer, const PassInputs& in, ImageView out) const {
+    renderer.paint(out, lines_.trace(renderer, lines_.study(renderer, in.second)), Zoom(cell_),
+                   InkBrush{in.first, cell_, strength_});
   }
 
  private:

@@ -187,7 +187,7 @@ Filter quantize_filter() {
             if (alpha && wiring.picture().cell > 1)
               alpha = wiring.run({.filter = &registry().find("threshold"), .values = {128.0}, .id = stage.id},
                                  {*alpha});
-            return Layers{wiring.filtered(stage).color, alpha, wiring.picture().cell};
+            return ColorAndAlpha{wiring.filtered(stage).color, alpha, wiring.picture().cell};
           },
       .adapt =
           [](Stage& stage) {

@@ -16,9 +16,9 @@ PassFunction sharpen_on_cpu(const Stage& stage) {
   };
 }
 
-Layers wire_sharpen(const Stage& stage, Wiring& wiring) {
+ColorAndAlpha wire_sharpen(const Stage& stage, Wiring& wiring) {
   const Stage blur{.filter = &registry().find("blur"), .values = {stage["k"], 0.0}, .id = stage.id};
-  Layers result = wiring.picture();
+  ColorAndAlpha result = wiring.picture();
   result.color = wiring.run(stage, {result.color, wiring.filtered(blur).color});
   return result;
 }

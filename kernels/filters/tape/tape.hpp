@@ -85,21 +85,22 @@ class Tape {
  public:
   static int cell_of(const Stage& stage) { return static_cast<int>(std::ceil(stage.real("size") / 1.2)); }
 
-  template <class Easel>
-  Tape(Easel& easel, const Stage& stage, Size size)
+  template <class Renderer>
+  Tape(Renderer& renderer, const Stage& stage, Size size)
       : cell_(cell_of(stage)),
         smear_(fixed_point(stage.real("smear") * stage.real("size") / cell_, 16)),
         jitter_(fixed_point(stage.real("jitter"), 512)),
         noise_(fixed_point(stage.real("noise"), 512)),
-        rows_(easel.template field<Bytes4>(cells_in(size, cell_), 1 + std::max(5, (12 * smear_ + 128) >> 8))),
-        signal_(easel.template field<Color>(cells_in(size, cell_), 1)) {}
+        rows_(renderer.template field<Bytes4>(cells_in(size, cell_),
+                                              1 + std::max(5, (12 * smear_ + 128) >> 8))),
+        signal_(renderer.template field<Color>(cells_in(size, cell_), 1)) {}
 
-  template <class Easel>
-  void draw(Easel& easel, const PassInputs& in, ImageView out) const {
+  template <class Renderer>
+  void draw(Renderer& renderer, const PassInputs& in, ImageView out) const {
     const TapeFaults faults(in.frame->time, rows_.height);
-    easel.fill(rows_, TapeRows{{in.second}, faults, jitter_});
-    easel.fill(signal_, TapeSignal{rows_, faults, smear_, noise_});
-    easel.paint(out, signal_, Zoom(cell_), PlainBrush());
+    renderer.fill(rows_, TapeRows{{in.second}, faults, jitter_});
+    renderer.fill(signal_, TapeSignal{rows_, faults, smear_, noise_});
+    renderer.paint(out, signal_, Zoom(cell_), PlainBrush());
   }
 
  private:

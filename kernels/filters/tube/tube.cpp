@@ -1,14 +1,14 @@
 #include "kernels/filters/tube/tube.hpp"
 
-#include "kernels/filters/cells/cpu_easel.hpp"
+#include "kernels/filters/cells/cpu_renderer.hpp"
 
 namespace halotone {
 namespace {
 
 /// Alpha is bent as colour is, so that it still fits. Beyond the glass there is then nothing.
-Layers wire_tube(const Stage& stage, Wiring& wiring) {
-  Layers result = wiring.picture();
-  const Layers cells = cell_layers(stage, Tube::cell_of(stage), wiring);
+ColorAndAlpha wire_tube(const Stage& stage, Wiring& wiring) {
+  ColorAndAlpha result = wiring.picture();
+  const ColorAndAlpha cells = cell_layers(stage, Tube::cell_of(stage), wiring);
   result.color = wiring.run(stage, {result.color, cells.color});
   if (result.alpha) {
     Stage bending = stage;

@@ -123,37 +123,37 @@ class Tube {
  public:
   static int cell_of(const Stage& stage) { return stage.integer("pitch") / 2; }
 
-  template <class Easel>
-  Tube(Easel& easel, const Stage& stage, Size size) : bloom_(fixed_point(stage.real("bloom"))) {
+  template <class Renderer>
+  Tube(Renderer& renderer, const Stage& stage, Size size) : bloom_(fixed_point(stage.real("bloom"))) {
     const int cell = cell_of(stage);
     const double curve = stage.real("curve");
     const auto axis = [&](int length) {
-      return TubeAxis{easel.table(tube_offsets(length, cell)), easel.table(tube_bends(length, curve)),
+      return TubeAxis{renderer.table(tube_offsets(length, cell)), renderer.table(tube_bends(length, curve)),
                       fixed_point(length / 2.0 / cell)};
     };
     const Size cells = cells_in(size, cell);
-    source_ = easel.template field<Color>(cells_in(cells, kGlowCell), 4);
-    spread_ = easel.template field<Color>(cells_in(cells, kGlowCell), 1);
+    source_ = renderer.template field<Color>(cells_in(cells, kGlowCell), 4);
+    spread_ = renderer.template field<Color>(cells_in(cells, kGlowCell), 1);
     brush_ = {axis(size.width),
               axis(size.height),
-              easel.template field<Color>(cells, 1),
-              easel.template field<Color>(cells, 0),
-              easel.template field<std::uint8_t>(size, 0),
-              easel.table(tube_phosphors(stage, size.width)),
+              renderer.template field<Color>(cells, 1),
+              renderer.template field<Color>(cells, 0),
+              renderer.template field<std::uint8_t>(size, 0),
+              renderer.table(tube_phosphors(stage, size.width)),
               static_cast<std::uint32_t>(fixed_point(cell / stage.real("pitch"), 65536)),
               fixed_point(stage.real("scanlines"))};
     const int corner = fixed_point(curve / 5, std::min(brush_.across.half, brush_.down.half));
-    easel.fill(brush_.glass,
-               Glass{brush_.across, brush_.down, cell, corner, fixed_point(stage.real("vignette"))});
+    renderer.fill(brush_.glass,
+                  Glass{brush_.across, brush_.down, cell, corner, fixed_point(stage.real("vignette"))});
   }
 
-  template <class Easel>
-  void draw(Easel& easel, const PassInputs& in, ImageView out) const {
-    easel.fill(brush_.cells, RepeatedCells{in.second});
-    easel.fill(source_, GlowSource{{in.second}});
-    easel.fill(spread_, GlowSpread{source_});
-    easel.fill(brush_.glow, GlowAtCells{spread_, Zoom(kGlowCell), bloom_});
-    easel.paint(out, brush_);
+  template <class Renderer>
+  void draw(Renderer& renderer, const PassInputs& in, ImageView out) const {
+    renderer.fill(brush_.cells, RepeatedCells{in.second});
+    renderer.fill(source_, GlowSource{{in.second}});
+    renderer.fill(spread_, GlowSpread{source_});
+    renderer.fill(brush_.glow, GlowAtCells{spread_, Zoom(kGlowCell), bloom_});
+    renderer.paint(out, brush_);
   }
 
  private:

@@ -37,7 +37,7 @@ class PictureList : public Source {
 
   void seek(double time) override { next_ = showing_at(time); }
 
-  void hurry(double time) override {
+  void catch_up(double time) override {
     const int behind = std::max(showing_at(time) - next_, 0);
     status_.skipped += behind;
     next_ += behind;

@@ -67,8 +67,8 @@ class ClipSource final : public Source {
   }
 
   void seek(double time) override {
-    hurry(-kNever);
-    glimpsed_.reset();
+    catch_up(-kNever);
+    peeked_.reset();
     const double by = std::max(time, info_.start) + kTimeSlack;
     const bool reads_on = !has_gaps_ && !ahead_.empty() && ahead_.front().time <= by &&
                           packets_.is_near(ahead_.back().time, by);
@@ -89,16 +89,16 @@ class ClipSource final : public Source {
     report();
   }
 
-  std::optional<Frame> glimpse(double time, double slack) override {
+  std::optional<Frame> peek(double time, double slack) override {
     if (auto keyframe = slack > 0 && !alpha_ ? keyframe_near(time, slack) : std::nullopt) return keyframe;
     // The frame stays where it is, since a seek is to follow.
     seek(time);
     return ahead_.empty() ? std::nullopt : std::optional(first_picture());
   }
 
-  void hurry(double time) override {
+  void catch_up(double time) override {
     const double behind = ahead_.empty() ? 0 : time - ahead_.front().time - ahead_.front().duration;
-    decoder_.set_hurried(behind > kBehindToThin);
+    decoder_.set_catching_up(behind > kBehindToThin);
     has_gaps_ = has_gaps_ || behind > kBehindToThin;
     if (behind <= kBehindToLeap || !decoder_.skip_to(time, true)) return;
     unread_ += static_cast<int>(ahead_.size());
@@ -112,26 +112,26 @@ class ClipSource final : public Source {
  private:
   Frame first_picture() {
     const SourceFrame& first = ahead_.front();
-    const std::optional<Frame> alpha = alpha_ ? alpha_->glimpse(first.time, 0) : std::nullopt;
+    const std::optional<Frame> alpha = alpha_ ? alpha_->peek(first.time, 0) : std::nullopt;
     return pictures_.in_srgb(alpha ? ClipPictures::with_alpha(first.picture, *alpha) : first.picture);
   }
 
   /// The keyframe before `time`, if it is within `slack`. It costs the decoding of one frame, at most.
   std::optional<Frame> keyframe_near(double time, double slack) {
     const double earliest = time - slack - kTimeSlack;
-    // After a keyframe that was too early, going back to it for each glimpse would cost more than reading on.
+    // After a keyframe that was too early, going back to it for each peek would cost more than reading on.
     if (!ahead_.empty() && decoder_.landed().value_or(info_.start) < earliest &&
         packets_.is_near(ahead_.back().time, time))
       return std::nullopt;
     forget();
     const double keyframe = decoder_.seek(time).value_or(info_.start);
     if (keyframe < earliest) return std::nullopt;
-    if (!glimpsed_ || glimpsed_->time != keyframe) {
+    if (!peeked_ || peeked_->time != keyframe) {
       std::optional<TimedPicture> alone = decoder_.next_alone();
       if (!alone) return std::nullopt;
-      glimpsed_ = {pictures_.frame_from(std::move(*alone)), keyframe};
+      peeked_ = {pictures_.frame_from(std::move(*alone)), keyframe};
     }
-    return pictures_.in_srgb(glimpsed_->picture);
+    return pictures_.in_srgb(peeked_->picture);
   }
 
   [[nodiscard]] double tick() const { return std::min(packets_.seconds(1), 0.002); }
@@ -234,7 +234,7 @@ class ClipSource final : public Source {
 
   std::deque<SourceFrame> ahead_;  // A frame's duration is known only once the next one is.
   std::optional<Frame> previous_;  // Of interlaced video.
-  std::optional<SourceFrame> glimpsed_;
+  std::optional<SourceFrame> peeked_;
   bool has_gaps_ = false;  // Frames may have been left out since the last keyframe that was sought.
   int unread_ = 0;         // Frames that were decoded, and then skipped.
   std::optional<double> first_time_;

@@ -69,7 +69,7 @@ void read_rate(const Demuxer& demuxer, AVStream& track, ClipFacts& facts) {
   constexpr double kFastest = 1000;  // A time base that passes for a rate is this or more.
   const auto usable = [](AVRational rate) { return rate.num > 0 && rate.den > 0 && av_q2d(rate) < kFastest; };
   const AVRational nominal = av_guess_frame_rate(&demuxer.input(), &track, nullptr);
-  double mean = usable(track.avg_frame_rate) && !demuxer.mender().counts() ? av_q2d(track.avg_frame_rate) : 0;
+  double mean = usable(track.avg_frame_rate) && !demuxer.repair().counts() ? av_q2d(track.avg_frame_rate) : 0;
   if (av::is_format(demuxer.input(), "gif") && track.nb_frames > 0 && track.duration > 0)
     mean = static_cast<double>(track.nb_frames) /
            (static_cast<double>(track.duration) * av_q2d(track.time_base));
@@ -86,7 +86,7 @@ void read_rate(const Demuxer& demuxer, AVStream& track, ClipFacts& facts) {
 
 void read_end(const Demuxer& demuxer, AVStream& track, ClipFacts& facts) {
   const AVFormatContext& input = demuxer.input();
-  if (demuxer.mender().counts() || input.duration_estimation_method == AVFMT_DURATION_FROM_BITRATE) return;
+  if (demuxer.repair().counts() || input.duration_estimation_method == AVFMT_DURATION_FROM_BITRATE) return;
   const auto seconds = [&](std::int64_t ticks) {
     return static_cast<double>(ticks) * av_q2d(track.time_base);
   };

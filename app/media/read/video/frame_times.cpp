@@ -22,7 +22,7 @@ void FrameTimes::sent(AVPacket& packet, Excuse excuse) {
 
 void FrameTimes::give_up_first(Match& match) {
   match.lost += waiting_.front().excuse == Excuse::None ? 1 : 0;
-  match.hurried += waiting_.front().excuse == Excuse::Hurried ? 1 : 0;
+  match.late += waiting_.front().excuse == Excuse::Late ? 1 : 0;
   waiting_.pop_front();
 }
 

@@ -12,14 +12,14 @@ namespace halotone {
 class FrameTimes {
  public:
   /// Why a packet may give no frame, though nothing is wrong.
-  enum class Excuse : std::uint8_t { None, Unwanted, Hurried };
+  enum class Excuse : std::uint8_t { None, Unwanted, Late };
 
   /// In ticks of the stream.
   struct Match {
     std::optional<std::int64_t> time;
     std::int64_t duration = 0;
-    int lost = 0;     ///< Frames before it that did not come, with no excuse.
-    int hurried = 0;  ///< Those that were left out to catch up.
+    int lost = 0;  ///< Frames before it that did not come, with no excuse.
+    int late = 0;  ///< Those that were left out to catch up.
   };
 
   /// Gives the packet a time to show at, if the stream has only times to decode at.

@@ -103,7 +103,7 @@ bool TrackDecoder::skip_to(double time, bool late) {
   const int dropped = packets_.skip_to(time, late);
   if (dropped == 0) return false;
   const FrameTimes::Match inside = times_.flush();
-  if (late) status_.skipped += dropped + inside.lost + inside.hurried;
+  if (late) status_.skipped += dropped + inside.lost + inside.late;
   restart(packets_.next_time());
   return true;
 }
@@ -150,12 +150,12 @@ void TrackDecoder::send_next() {
     throw Error(name_ + " is encrypted. Use a copy that is not.");
   Excuse excuse = Excuse::None;
   if (packet && can_skip_ && !may_have_fields(decoder_->context())) {
-    if (hurried_) excuse = Excuse::Hurried;
+    if (catching_up_) excuse = Excuse::Late;
     if (aim_ && packet->pts != AV_NOPTS_VALUE &&
         times_.has_sent_between(packet->pts, std::llround(std::floor(*aim_ / packets_.seconds(1)))))
       excuse = Excuse::Unwanted;
   }
-  if (packet && packets_.demuxer().mender().counts()) times_.distrust_stamps();
+  if (packet && packets_.demuxer().repair().counts()) times_.distrust_stamps();
   if (packet) times_.sent(*packet, excuse);
   if (sent_since_keyframe_ >= 0) ++sent_since_keyframe_;
   if (packet && (packet->flags & AV_PKT_FLAG_KEY) != 0) sent_since_keyframe_ = 0;
@@ -185,7 +185,7 @@ void TrackDecoder::note_error(int status) {
 void TrackDecoder::count(const FrameTimes::Match& match) {
   const AVCodecContext& codec = decoder_->context();
   if (!given_ || aim_ || resume_ || allowance_) return;
-  status_.skipped += match.hurried;
+  status_.skipped += match.late;
   if (match.lost == 0 || may_have_fields(codec) || (!suspect_ && codec.codec_id != AV_CODEC_ID_HEVC)) return;
   if (on_hardware_ && !forced_) throw HardwareFailure("NVDEC lost a frame");
   status_.damaged += match.lost;

@@ -40,7 +40,7 @@ class TrackDecoder {
   void aim_at(std::optional<double> time) { aim_ = time; }
 
   /// Whether frames that no other depends on are left out.
-  void set_hurried(bool hurried) { hurried_ = hurried; }
+  void set_catching_up(bool late) { catching_up_ = late; }
 
   /// The next packet's picture, with no others read to keep threads busy. Seek before going on.
   std::optional<TimedPicture> next_alone();
@@ -77,7 +77,7 @@ class TrackDecoder {
   std::optional<double> damaged_at_;
   int last_error_ = 0;
   std::optional<double> aim_;
-  bool hurried_ = false;
+  bool catching_up_ = false;
 
   // Since the last seek.
   std::optional<double> landed_;  // Pictures from before this are of no use.

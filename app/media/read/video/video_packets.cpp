@@ -66,11 +66,11 @@ bool VideoPackets::fetch() {
     if (!demuxer_->read(*packet)) return false;
   } while (packet->size == 0 || (just_moved_ && (!is_keyframe(*packet) || std::isnan(time_of(*packet)))));
   just_moved_ = false;
-  has_jumped_ = has_jumped_ || demuxer_->mender().has_jumped();
+  has_jumped_ = has_jumped_ || demuxer_->repair().has_jumped();
   if (!first_) first_ = {packet->pos, packet->dts};
 
   if (av::is_format(input(), "gif")) gif_palette_.hand_out(*packet);
-  const Demuxer::Landmark here{packet->pos, time_of(*packet), demuxer_->mender().offset()};
+  const Demuxer::Landmark here{packet->pos, time_of(*packet), demuxer_->repair().offset()};
   if (here.byte >= 0 && here.time > 0) {
     if (here.byte > furthest_.byte) furthest_ = here;
     const auto before = std::prev(landmarks_.upper_bound(here.time));
@@ -158,7 +158,7 @@ bool VideoPackets::lands_by(double time) {
 /// An index may list decoding times, or frames that are no keyframes, so a landing is checked.
 bool VideoPackets::seek_by_index(double time) {
   constexpr int kMostTries = 4;
-  if (has_jumped_ || demuxer_->mender().counts()) return false;
+  if (has_jumped_ || demuxer_->repair().counts()) return false;
   double aim = time;
   for (int tries = 0; tries < kMostTries; ++tries) {
     clear();
@@ -178,7 +178,7 @@ bool VideoPackets::stride() {
   constexpr double kLeastBytes = 1 << 20;
   const Demuxer::Landmark from = furthest_;
   const double bytes = from.time > kNear ? static_cast<double>(from.byte) / from.time * kStride : 0;
-  if (bytes < kLeastBytes || demuxer_->mender().counts()) return false;
+  if (bytes < kLeastBytes || demuxer_->repair().counts()) return false;
   const std::int64_t byte = from.byte + std::llround(bytes);
   clear();
   if (byte >= avio_size(input().pb) || !demuxer_->go_to({byte, from.time + kStride, from.offset}))
@@ -186,7 +186,7 @@ bool VideoPackets::stride() {
   const av::Packet packet(av_packet_alloc());
   while (demuxer_->read(*packet)) {
     if (packet->pos < 0 || std::isnan(time_of(*packet))) continue;
-    const Demuxer::Landmark here{packet->pos, time_of(*packet), demuxer_->mender().offset()};
+    const Demuxer::Landmark here{packet->pos, time_of(*packet), demuxer_->repair().offset()};
     if (here.offset != from.offset || here.time < from.time + kStride / 2 ||
         here.time > from.time + 2 * kStride)
       return false;
@@ -202,14 +202,14 @@ bool VideoPackets::seek_by_landmarks(double time) {
     just_moved_ = landmark.byte > 0;
     return demuxer_->go_to(landmark);
   };
-  // Where a stride is not possible, the packets are read, and the mender sees any jump.
+  // Where a stride is not possible, the packets are read, and the repair sees any jump.
   for (bool more = true; more && furthest_.time < time - 2 * kStride;) {
     if (stride()) continue;
-    const double until = demuxer_->mender().counts() ? time : furthest_.time + 2 * kStride;
+    const double until = demuxer_->repair().counts() ? time : furthest_.time + 2 * kStride;
     if (!go_to(std::prev(landmarks_.end())->second)) return false;
     just_moved_ = false;
     while (furthest_.time < until && (more = fetch())) drop(1);
-    if (!demuxer_->mender().counts() && furthest_.time > 0) landmarks_.emplace(furthest_.time, furthest_);
+    if (!demuxer_->repair().counts() && furthest_.time > 0) landmarks_.emplace(furthest_.time, furthest_);
   }
   for (auto after = landmarks_.upper_bound(time); after != landmarks_.begin();) {
     if (!go_to((--after)->second)) return false;

@@ -1,4 +1,4 @@
-#include "app/media/time_mender.hpp"
+#include "app/media/timestamp_repair.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -21,7 +21,7 @@ std::int64_t shifted(std::int64_t stamp, double ticks) {
 
 }  // namespace
 
-TimeMender::TimeMender(const AVFormatContext& input, int lead, double zero)
+TimestampRepair::TimestampRepair(const AVFormatContext& input, int lead, double zero)
     : input_(input),
       lead_(lead),
       may_jump_forward_((input.iformat->flags & AVFMT_TS_DISCONT) != 0),
@@ -29,12 +29,13 @@ TimeMender::TimeMender(const AVFormatContext& input, int lead, double zero)
       counts_(av::is_format(input, "h264,hevc,vvc")),
       tracks_{{lead, {.offset = -zero}}} {}
 
-void TimeMender::restart(double offset, double time) {
+void TimestampRepair::restart(double offset, double time) {
   tracks_ = {{lead_, {.offset = offset, .expected = time, .end = time}}};
   at_start_ = time <= 0;
 }
 
-std::optional<TimeMender::Stamps> TimeMender::stamps_of(const AVPacket& packet, double offset) const {
+std::optional<TimestampRepair::Stamps> TimestampRepair::stamps_of(const AVPacket& packet,
+                                                                  double offset) const {
   if (packet.dts == AV_NOPTS_VALUE) return std::nullopt;
   const auto seconds = [&](std::int64_t ticks) {
     return static_cast<double>(ticks) * tick(packet.stream_index);
@@ -44,26 +45,26 @@ std::optional<TimeMender::Stamps> TimeMender::stamps_of(const AVPacket& packet, 
                 seconds(packet.duration)};
 }
 
-bool TimeMender::breaks(const Track& track, double time) const {
+bool TimestampRepair::breaks(const Track& track, double time) const {
   // Other formats keep no decoding times, and libav's guesses at them can be out by several frames.
   const double most = may_jump_forward_ ? kBreak : kLongestGap / 2;
   return track.last && (time < *track.last - most || time > track.expected + most);
 }
 
-void TimeMender::follow(Track& track, const Stamps& stamps) {
+void TimestampRepair::follow(Track& track, const Stamps& stamps) {
   track.last = stamps.decoding;
   track.expected = stamps.decoding + stamps.duration;
   track.end = std::max(track.end, stamps.showing + stamps.duration);
 }
 
 /// Not every packet says when it shows, so `end` may fall short.
-double TimeMender::gap_before(const Track& track, const Stamps& stamps) {
+double TimestampRepair::gap_before(const Track& track, const Stamps& stamps) {
   return std::max(track.end - stamps.showing, track.expected - stamps.decoding);
 }
 
 /// The time that the packet should have had, if the stream's next break takes it back to where it was.
-std::optional<double> TimeMender::time_if_wild(const Track& track, int stream, const Stamps& stamps,
-                                               const Peek& peek) const {
+std::optional<double> TimestampRepair::time_if_wild(const Track& track, int stream, const Stamps& stamps,
+                                                    const Peek& peek) const {
   Track away = track;
   follow(away, stamps);
   const AVPacket* later = nullptr;
@@ -84,7 +85,7 @@ std::optional<double> TimeMender::time_if_wild(const Track& track, int stream, c
 }
 
 /// A frame may be decoded long before it shows, where one is held. But then the stream soon gets there too.
-bool TimeMender::shows_wildly(const Stamps& stamps, const Peek& peek) const {
+bool TimestampRepair::shows_wildly(const Stamps& stamps, const Peek& peek) const {
   const double wait = stamps.showing - stamps.decoding;
   if (wait < kUsualReorder) return wait < -kUsualReorder;
   int seen = 0;
@@ -98,7 +99,7 @@ bool TimeMender::shows_wildly(const Stamps& stamps, const Peek& peek) const {
   return seen == kDeepestReorder || (may_jump_forward_ && wait > kLongestGap);
 }
 
-bool TimeMender::lead_jumps(const Track& lead, double time) const {
+bool TimestampRepair::lead_jumps(const Track& lead, double time) const {
   if (!breaks(lead, time)) return false;
   if (time < *lead.last) return true;
   // If the sound went on meanwhile, the picture was only held.
@@ -110,7 +111,7 @@ bool TimeMender::lead_jumps(const Track& lead, double time) const {
 }
 
 /// The sound may reach a jump first, and must then move as the picture is about to.
-std::optional<double> TimeMender::next_offset_of_lead(const Peek& peek) const {
+std::optional<double> TimestampRepair::next_offset_of_lead(const Peek& peek) const {
   Track lead = tracks_.at(lead_);
   const AVPacket* later = nullptr;
   for (std::size_t place = 0, seen = 0; seen < kLongestExcursion && (later = peek(place)) != nullptr;
@@ -125,7 +126,7 @@ std::optional<double> TimeMender::next_offset_of_lead(const Peek& peek) const {
 }
 
 /// Chooses the offset for a stream of sound. `stamp` is the packet's own time.
-void TimeMender::follow_lead(Track& track, double stamp, const Peek& peek) const {
+void TimestampRepair::follow_lead(Track& track, double stamp, const Peek& peek) const {
   const Track& lead = tracks_.at(lead_);
   const auto miss = [&](double offset) { return std::abs(stamp + offset - track.expected); };
   if (miss(lead.offset) < miss(track.offset)) track.offset = lead.offset;
@@ -141,7 +142,7 @@ void TimeMender::follow_lead(Track& track, double stamp, const Peek& peek) const
   if (strays) track.offset = track.expected - stamp;
 }
 
-void TimeMender::judge(AVPacket& packet, Track& track, const Peek& peek) {
+void TimestampRepair::judge(AVPacket& packet, Track& track, const Peek& peek) {
   const int stream = packet.stream_index;
   const std::optional<Stamps> stamps = stamps_of(packet, track.offset);
   if (!stamps) return;
@@ -164,7 +165,7 @@ void TimeMender::judge(AVPacket& packet, Track& track, const Peek& peek) {
   }
 }
 
-void TimeMender::mend(AVPacket& packet, const Peek& peek) {
+void TimestampRepair::apply(AVPacket& packet, const Peek& peek) {
   const int stream = packet.stream_index;
   if (stream == lead_ && counts_) {
     double& time = tracks_.at(lead_).expected;

@@ -10,7 +10,7 @@
 namespace halotone {
 
 /// Runs a Drawing's steps a row at a time, in loops that the compiler vectorizes.
-class CpuEasel {
+class CpuRenderer {
  public:
   template <class T>
   Field<T> field(Size size, int margin) {
@@ -97,12 +97,12 @@ class CpuEasel {
 template <class Drawing>
 PassFunction draw_on_cpu(const Stage& stage) {
   struct State {
-    CpuEasel easel;
+    CpuRenderer renderer;
     std::optional<Drawing> drawing;
   };
   return [stage, state = std::make_shared<State>()](const PassInputs& in, ImageView out) {
-    if (!state->drawing) state->drawing.emplace(state->easel, stage, out.size());
-    state->drawing->draw(state->easel, in, out);
+    if (!state->drawing) state->drawing.emplace(state->renderer, stage, out.size());
+    state->drawing->draw(state->renderer, in, out);
   };
 }
 

@@ -81,9 +81,9 @@ __global__ void HALOTONE_ANY_BLOCK paint_zoomed_kernel(ImageView out, Field<Byte
 }
 
 /// Runs each of a Drawing's steps as a kernel.
-class GpuEasel {
+class GpuRenderer {
  public:
-  GpuEasel(Workspace& workspace, Block block) : workspace_(&workspace), block_(block) {}
+  GpuRenderer(Workspace& workspace, Block block) : workspace_(&workspace), block_(block) {}
 
   template <class T>
   [[nodiscard]] Field<T> field(Size size, int margin) const {
@@ -123,10 +123,10 @@ class GpuEasel {
 /// The launcher of the filter that `Drawing` draws.
 template <class Drawing>
 PassFunction draw_on_gpu(const Pass& pass, Workspace& workspace) {
-  const GpuEasel easel(workspace, pass.block);
+  const GpuRenderer renderer(workspace, pass.block);
   const Drawing drawing =
-      workspace.keep(pass.identity, [&] { return Drawing(easel, pass.stage(), pass.output.size); });
-  return [easel, drawing](const PassInputs& in, ImageView out) { drawing.draw(easel, in, out); };
+      workspace.keep(pass.identity, [&] { return Drawing(renderer, pass.stage(), pass.output.size); });
+  return [renderer, drawing](const PassInputs& in, ImageView out) { drawing.draw(renderer, in, out); };
 }
 
 }  // namespace halotone::cuda

@@ -11,15 +11,15 @@ namespace halotone {
 
 /// One job at a time on a thread of its own, showing its state as it goes.
 template <class State>
-class Background {
+class Worker {
  public:
   /// A job calls this with its state. False means that it should stop.
   using Report = std::function<bool(const State&)>;
 
-  Background() = default;
-  Background(const Background&) = delete;
-  Background& operator=(const Background&) = delete;
-  ~Background() { cancel(); }
+  Worker() = default;
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker() { cancel(); }
 
   /// Stops any job that is running, and waits for it, first.
   void start(std::function<void(const Report&)> job) {

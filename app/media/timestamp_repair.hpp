@@ -13,16 +13,16 @@ namespace halotone {
 /// Timestamps that leave the clock and soon return to it are wild, and are put back in line. Those that stay
 /// away have jumped, as where two recordings are joined: the picture goes on without a gap, and the sound
 /// moves by as much as the picture did. Every reader of a file comes to the same times.
-class TimeMender {
+class TimestampRepair {
  public:
   /// The packet that many places after the one being mended, from zero. Null if there is none to be had.
   using Peek = std::function<const AVPacket*(std::size_t)>;
 
   /// `lead` is the stream that the others follow. `zero` is the file's time that becomes zero.
-  TimeMender(const AVFormatContext& input, int lead, double zero);
+  TimestampRepair(const AVFormatContext& input, int lead, double zero);
 
   /// Packets must come in the file's order.
-  void mend(AVPacket& packet, const Peek& peek);
+  void apply(AVPacket& packet, const Peek& peek);
 
   /// Seconds that are being added to the lead's timestamps.
   [[nodiscard]] double offset() const { return tracks_.at(lead_).offset; }
