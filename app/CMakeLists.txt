@@ -6,15 +6,15 @@ set(text_sources base/log.cpp bench/recorded.cpp bench/reports.cpp files/setting
 list(TRANSFORM text_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 list(REMOVE_ITEM session_sources ${text_sources})
 add_library(halotone_text OBJECT ${text_sources})
-target_link_libraries(halotone_text PRIVATE halotone_kernels nlohmann_json::nlohmann_json)
+target_link_libraries(halotone_text PRIVATE halotone_kernels opencv::core nlohmann_json::nlohmann_json)
 target_compile_options(halotone_text PRIVATE -O0)
 add_library(halotone_session OBJECT ${session_sources})
-target_link_libraries(halotone_session PRIVATE halotone_kernels PkgConfig::libav)
+target_link_libraries(halotone_session PRIVATE halotone_kernels opencv::core PkgConfig::libav)
 
 file(GLOB_RECURSE media_sources CONFIGURE_DEPENDS devices/*.cpp media/*.cpp)
 add_library(halotone_core STATIC ${media_sources} $<TARGET_OBJECTS:halotone_session> $<TARGET_OBJECTS:halotone_text>)
 target_link_libraries(halotone_core
-  PUBLIC halotone_kernels
+  PUBLIC halotone_kernels opencv::core opencv::imgproc
   PRIVATE opencv::videoio PkgConfig::libav PkgConfig::pictures PkgConfig::pulse)
 foreach(kind palettes looks kernels studies)
   file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/${kind}/[^.]*)

@@ -2,7 +2,7 @@
 file(GLOB planning_sources CONFIGURE_DEPENDS base/*.cpp chain/*.cpp plan/*.cpp run/*.cpp custom/*.cpp)
 list(FILTER planning_sources EXCLUDE REGEX "(nvrtc|card_program).cpp$")
 add_library(halotone_planning OBJECT ${planning_sources})
-target_link_libraries(halotone_planning PUBLIC opencv::core opencv::imgproc fmt::fmt Threads::Threads)
+target_link_libraries(halotone_planning PUBLIC TBB::tbb fmt::fmt Threads::Threads)
 optimize_lightly(halotone_planning)
 
 file(GLOB pixel_sources CONFIGURE_DEPENDS image/*.cpp palette/*.cpp person/*.cpp filters/*.cpp filters/*/*.cpp backends/*.cpp

@@ -43,6 +43,7 @@ TEST(ProjectTest, IncludesPointOneWayAndLibrariesStayHome) {
       {std::regex("^(cuda|nvtx|npp|kernels/device/(?!gpu_jpeg)|kernels/backends/cuda/)|\\.cuh$"),
        std::regex("^(kernels/|interop/mapped_buffer.cpp)")},
       {std::regex("^(imgui|GLFW/)"), std::regex("^app/ui/")},
+      {std::regex("^opencv2/"), std::regex("^app/")},
       {std::regex("^glad/"), std::regex("^interop/")},
       {std::regex("^(libav|libsw|pulse/|opencv2/videoio|app/media/libav)"),
        std::regex("^app/(media|devices)/")},

@@ -5,13 +5,14 @@
 #include <array>
 #include <utility>
 
+#include "app/base/mat.hpp"
 #include "app/bench/coded_frames.hpp"
 #include "app/files/looks.hpp"
 #include "app/files/resources.hpp"
 #include "kernels/backends/cpu/unpack.hpp"
 #include "kernels/base/clock.hpp"
+#include "kernels/base/parallel.hpp"
 #include "kernels/chain/chain_text.hpp"
-#include "kernels/image/mat.hpp"
 #include "kernels/palette/auto_palette.hpp"
 #include "kernels/person/person.hpp"
 
@@ -241,8 +242,6 @@ void rows_at_1080p(ConstImageView picture, const Gpu& gpu, Baseline* baseline, c
 }
 
 void rows_on_cpu(ConstImageView picture, const OnRow& on_row) {
-  const int threads = cv::getNumThreads();
-  cv::setNumThreads(2);
   const Image small = scaled_to(picture, {640, 480});
   const Image result({small.layout().size, Format::Bgra});
   Pipeline pipeline(make_cpu_backend());
@@ -258,7 +257,6 @@ void rows_on_cpu(ConstImageView picture, const OnRow& on_row) {
     row.exact = same_picture(result.view(), run_on_cpu(chain, small.view()).view());
     on_row(row);
   }
-  cv::setNumThreads(threads);
 }
 
 }  // namespace
@@ -269,7 +267,7 @@ void run_suite(ConstImageView picture, const std::optional<Gpu>& gpu, Baseline* 
     rows_at_4k(picture, *gpu, baseline, on_row);
     rows_at_1080p(picture, *gpu, baseline, on_row);
   }
-  rows_on_cpu(picture, on_row);
+  with_threads(2, [&] { rows_on_cpu(picture, on_row); });
 }
 
 }  // namespace halotone

@@ -13,10 +13,11 @@ extern "C" {
 #include <vector>
 
 #include "app/base/log.hpp"
+#include "app/base/mat.hpp"
 #include "app/media/color_tags.hpp"
 #include "kernels/backends/cpu/unpack.hpp"
 #include "kernels/base/error.hpp"
-#include "kernels/image/mat.hpp"
+#include "kernels/base/parallel.hpp"
 
 namespace halotone {
 namespace {

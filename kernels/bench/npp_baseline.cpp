@@ -10,7 +10,6 @@
 #include "kernels/bench/gpu_bench.hpp"
 #include "kernels/device/workspace.hpp"
 #include "kernels/filters/blur/blur.hpp"
-#include "kernels/image/mat.hpp"
 #include "kernels/run/backend.hpp"
 
 namespace halotone {

@@ -7,7 +7,6 @@
 
 #include "kernels/chain/launch_limits.hpp"
 #include "kernels/custom/kernel_call.hpp"
-#include "kernels/image/mat.hpp"
 #include "kernels/image/notation.hpp"
 #include "kernels/run/backend.hpp"
 
@@ -106,7 +105,8 @@ class Comparison {
         input_(input),
         expected_(converted(run_on_cpu({*launch.stage}, input.view()).view(), Format::Bgr)),
         opposite_(expected_.layout()) {
-    cv::bitwise_not(as_mat(expected_.view()), as_mat(opposite_.view()));
+    std::transform(expected_.view().data, expected_.view().data + expected_.layout().bytes(),
+                   opposite_.view().data, std::bit_not<std::uint8_t>());
   }
 
   /// Every pixel of the output starts wrong, so that one that is never written shows.

@@ -1,6 +1,6 @@
 #include "kernels/image/alpha.hpp"
 
-#include "kernels/image/mat.hpp"
+#include "kernels/base/parallel.hpp"
 
 namespace halotone {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -17,6 +18,9 @@ inline constexpr int kRowAlignment = 64;
 
 HALOTONE_PORTABLE int divide_up(int value, int divisor) { return (value + divisor - 1) / divisor; }
 HALOTONE_PORTABLE int round_up(int value, int multiple) { return divide_up(value, multiple) * multiple; }
+
+/// A half goes to the even one.
+inline int nearest_int(double value) { return static_cast<int>(std::lrint(value)); }
 
 struct Size {
   int width = 0;

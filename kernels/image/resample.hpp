@@ -21,6 +21,14 @@ struct AxisTaps {
 
 AxisTaps taps_for(const AxisScale& axis);
 
+// For pictures that are scaled once, on the host.
+
+/// Bilinear, with shares in 1/256 and the border repeated: OpenCV's INTER_LINEAR_EXACT.
+void stretch(ConstImageView from, ImageView to);
+
+/// The mean of the area under each pixel.
+void shrink_by_area(ConstImageView from, ImageView to);
+
 /// Between the two steps a level keeps six more bits, and any overshoot.
 HALOTONE_PORTABLE int after_columns(int sum) { return (sum + (1 << 7)) >> 8; }
 HALOTONE_PORTABLE int after_rows(int sum) { return clamped((sum + (1 << 19)) >> 20, 0, 255); }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/base/parallel.hpp"
 #include "kernels/image/channel_rows.hpp"
-#include "kernels/image/mat.hpp"
 #include "kernels/image/vectors.hpp"
 
 namespace halotone {

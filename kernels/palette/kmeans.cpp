@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "kernels/image/mat.hpp"
+#include "kernels/base/parallel.hpp"
+#include "kernels/image/image.hpp"
 
 namespace halotone {
 namespace {

@@ -1,14 +1,36 @@
 #include "kernels/person/edge.hpp"
 
-#include <opencv2/imgproc.hpp>
-
 #include <algorithm>
 #include <array>
 
-#include "kernels/image/mat.hpp"
+#include "kernels/base/parallel.hpp"
+#include "kernels/image/vectors.hpp"
 
 namespace halotone::person {
 namespace {
+
+/// One row of the sums over each window of the small copy, with its border repeated. A cell is up to four
+/// numbers.
+HALOTONE_WIDE_VECTORS void sum_window_row(const int* cells, int numbers, int y, int* __restrict sums) {
+  const int count = numbers * kShrunkWidth;
+  const int margin = numbers * kEdgeRadius;
+  std::array<int, std::size_t{4} * (kShrunkWidth + 2 * kEdgeRadius)> padded{};
+  int* __restrict columns = padded.data() + margin;
+  for (int tap = -kEdgeRadius; tap <= kEdgeRadius; ++tap) {
+    const int* row = cells + count * clamped(y + tap, 0, kShrunkHeight - 1);
+    for (int i = 0; i < count; ++i) columns[i] += row[i];
+  }
+  for (int i = 0; i < margin; ++i) {
+    columns[i - margin] = columns[i % numbers];
+    columns[count + i] = columns[count - numbers + i % numbers];
+  }
+  for (int i = 0; i < count; ++i) {
+    int sum = 0;
+#pragma GCC unroll 9
+    for (int tap = -kEdgeRadius; tap <= kEdgeRadius; ++tap) sum += columns[i + tap * numbers];
+    sums[i] = sum;
+  }
+}
 
 class EdgeOnCpu {
  public:
@@ -22,22 +44,32 @@ class EdgeOnCpu {
     }
     // A pass that is new has no past, though others have.
     const bool remembers = in.history.valid && !past_[in.history.read].empty();
-    cv::Mat& next = past_[in.history.read ^ 1];
+    std::vector<std::uint8_t>& next = past_[in.history.read ^ 1];
+    next.resize(out.size().area());
     for_each_row(out.height, [&](int y) {
-      apply_lines(in.first, remembers ? past_[in.history.read].ptr(y) : nullptr, out.row(y), y);
+      apply_lines(in.first, remembers ? past_[in.history.read].data() + y * out.width : nullptr, out.row(y),
+                  y);
+      std::copy_n(out.row(y), out.width, next.data() + y * out.width);
     });
-    as_mat(out).copyTo(next);
   }
 
  private:
-  static void sum_windows(const cv::Mat& from, cv::Mat& to) {
-    const int side = 2 * kEdgeRadius + 1;
-    cv::boxFilter(from, to, CV_32S, {side, side}, {-1, -1}, false, cv::BORDER_REPLICATE);
+  template <class Values>
+  static auto row_of(Values& values, int y) -> decltype(values.data()) {
+    return values.data() + y * kShrunkWidth;
+  }
+
+  template <class Cell>
+  static void sum_windows(const std::vector<Cell>& from, std::vector<Cell>& to) {
+    for_each_row(kShrunkHeight, [&](int y) {
+      sum_window_row(reinterpret_cast<const int*>(from.data()), sizeof(Cell) / sizeof(int), y,
+                     reinterpret_cast<int*>(row_of(to, y)));
+    });
   }
 
   void fit_lines(ConstImageView shrunk, ConstImageView mask) {
     for_each_row(kShrunkHeight, [&](int y) {
-      auto* row = products_.ptr<Moments>(y);
+      auto* row = row_of(products_, y);
       for (int x = 0; x < kShrunkWidth; ++x) {
         const int gray = luma(shrunk.get(x, y));
         const int level = rough_level(mask, x, y);
@@ -46,12 +78,12 @@ class EdgeOnCpu {
     });
     sum_windows(products_, moments_);
     for_each_row(kShrunkHeight, [&](int y) {
-      std::transform(moments_.ptr<Moments>(y), moments_.ptr<Moments>(y) + kShrunkWidth, fitted_.ptr<Line>(y),
+      std::transform(row_of(moments_, y), row_of(moments_, y) + kShrunkWidth, row_of(fitted_, y),
                      fitted_line);
     });
     sum_windows(fitted_, lines_);
     for_each_row(kShrunkHeight, [&](int y) {
-      std::transform(lines_.ptr<Line>(y), lines_.ptr<Line>(y) + kShrunkWidth, lines_.ptr<Line>(y), mean_line);
+      std::transform(row_of(lines_, y), row_of(lines_, y) + kShrunkWidth, row_of(lines_, y), mean_line);
     });
   }
 
@@ -59,8 +91,8 @@ class EdgeOnCpu {
   void apply_lines(ConstImageView source, const std::uint8_t* last, std::uint8_t* out, int y) const {
     const Between rows = place_between(y, source.height, kShrunkHeight);
     std::array<Line, kShrunkWidth + 1> row;
-    std::transform(lines_.ptr<Line>(rows.first), lines_.ptr<Line>(rows.first) + kShrunkWidth,
-                   lines_.ptr<Line>(rows.second), row.begin(),
+    std::transform(row_of(lines_, rows.first), row_of(lines_, rows.first) + kShrunkWidth,
+                   row_of(lines_, rows.second), row.begin(),
                    [&](Line above, Line below) { return line_between(above, below, rows.share); });
     row.back() = row[kShrunkWidth - 1];
     for (int place = 0; place < kShrunkWidth;) {
@@ -81,10 +113,10 @@ class EdgeOnCpu {
     }
   }
 
-  cv::Mat products_ = cv::Mat(kShrunkHeight, kShrunkWidth, CV_32SC4);
-  cv::Mat fitted_ = cv::Mat(kShrunkHeight, kShrunkWidth, CV_32SC2);
-  cv::Mat moments_, lines_;
-  std::array<cv::Mat, 2> past_;
+  static constexpr std::size_t kArea = std::size_t{kShrunkWidth} * kShrunkHeight;
+  std::vector<Moments> products_ = std::vector<Moments>(kArea), moments_ = products_;
+  std::vector<Line> fitted_ = std::vector<Line>(kArea), lines_ = fitted_;
+  std::array<std::vector<std::uint8_t>, 2> past_;
   std::vector<Between> columns_;
   std::array<int, kShrunkWidth + 1> starts_{};  // The first column that lies at or after each place.
 };

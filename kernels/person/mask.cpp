@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "kernels/image/mat.hpp"
+#include "kernels/base/parallel.hpp"
 
 namespace halotone::person {
 namespace {
@@ -22,11 +22,11 @@ void shrink_on_cpu(ConstImageView source, ImageView out) {
 
 PassFunction mask_on_cpu(const Stage& /*stage*/) {
   const std::vector<Settled> nothing(static_cast<std::size_t>(kMaskWidth) * kMaskHeight);
-  return [values = cv::Mat_<int>(1, network().memory),
+  return [values = std::make_shared<std::vector<int>>(network().memory),
           past = std::make_shared<std::array<std::vector<Settled>, 2>>(std::array{nothing, nothing})](
              const PassInputs& in, ImageView out) {
     const Network& model = network();
-    auto* memory = reinterpret_cast<int*>(values.data);  // OpenCV aligns it to a cache line.
+    int* memory = values->data();
     for_each_row(kMaskHeight, [&](int y) {
       const ConstImageView shrunk{in.first.data, kShrunkWidth, kShrunkHeight, in.first.pitch, Format::Bgr};
       const Tensor input = model.input;

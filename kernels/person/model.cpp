@@ -2,7 +2,6 @@
 // trusts it, and knows only the operations that it holds.
 
 #include <flatbuffers/flatbuffers.h>
-#include <opencv2/core.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -21,6 +20,7 @@ namespace {
 
 using flatbuffers::Table;
 using Kind = Layer::Kind;
+using Floats = std::vector<double>;
 
 /// TensorFlow Lite's schema numbers the fields of each table, and its operations.
 namespace field {
@@ -68,7 +68,7 @@ class ModelReader {
 
   Network read() && {
     for (int value = -kSigmoidReach; value <= kSigmoidReach; ++value)
-      network_.constants.push_back(cvRound(kOne / (1 + std::exp(-1.0 * value / kOne))));
+      network_.constants.push_back(nearest_int(kOne / (1 + std::exp(-1.0 * value / kOne))));
     const int input = list_in<int>(graph_, field::kInputs).Get(0);
     network_.input = tensors_[input] = placed(shape_of(input));
     const auto& operations = tables_in(graph_, field::kOperations);
@@ -106,46 +106,55 @@ class ModelReader {
   }
 
   /// The file stores weights as halves.
-  [[nodiscard]] cv::Mat widened(int id) const {
+  [[nodiscard]] Floats widened(int id) const {
     const Table* buffer =
         tables_in(model_, field::kBuffers).Get(number_in<unsigned>(tensor_table(id), field::kBuffer));
     const auto& halves = list_in<std::uint8_t>(buffer, 0);
-    cv::Mat floats;
-    cv::Mat(1, static_cast<int>(halves.size() / 2), CV_16F, const_cast<std::uint8_t*>(halves.data()))
-        .convertTo(floats, CV_32F);
+    Floats floats;
+    for (unsigned at = 0; at < halves.size(); at += 2) {
+      const int bits = halves.Get(at) | halves.Get(at + 1) << 8;
+      const int exponent = bits >> 10 & 31;
+      floats.push_back(std::ldexp((bits & 1023) + (exponent > 0 ? 1024 : 0), std::max(exponent, 1) - 25) *
+                       (bits >> 15 != 0 ? -1 : 1));
+    }
     return floats;
   }
 
-  /// `rows` has a row for each plane written. Each is scaled as far as no sum can overflow.
-  Tensor add_weighted(Layer layer, const Tensor& shape, const cv::Mat& rows, const cv::Mat& biases) {
+  /// `weights` has a row for each plane written, or for a depthwise layer a column. Each is scaled as far as
+  /// no sum can overflow.
+  Tensor add_weighted(Layer layer, const Tensor& shape, const Floats& weights, const Floats& biases) {
     constexpr double kLargestTotal = 60000;
     constexpr int kLargestShift = 24;
     std::vector<int>& constants = network_.constants;
     layer.constants = static_cast<int>(constants.size());
-    for (int plane = 0; plane < rows.rows; ++plane) {
-      const double total = cv::norm(rows.row(plane), cv::NORM_L1);
+    for (int plane = 0; plane < shape.planes; ++plane) {
+      const auto weight = [&](int tap) {
+        return weights[layer.kind == Kind::Depthwise ? tap * shape.planes + plane
+                                                     : plane * layer.taps() + tap];
+      };
+      double total = 0;
+      for (int tap = 0; tap < layer.taps(); ++tap) total += std::abs(weight(tap));
       int shift = kLargestShift;
       while (std::ldexp(total, shift) > kLargestTotal) --shift;
-      constants.insert(constants.end(), {shift, cvRound(biases.at<float>(plane % biases.cols) * kOne)});
-      for (int tap = 0; tap < rows.cols; ++tap)
-        constants.push_back(cvRound(std::ldexp(rows.at<float>(plane, tap), shift)));
+      constants.insert(constants.end(), {shift, nearest_int(biases[plane % biases.size()] * kOne)});
+      for (int tap = 0; tap < layer.taps(); ++tap)
+        constants.push_back(nearest_int(std::ldexp(weight(tap), shift)));
     }
     return add(layer, shape);
   }
 
-  Tensor add_convolution(Code code, Tensor in, Tensor out, int weights_id, const cv::Mat& biases) {
-    const cv::Mat& weights = weights_.at(weights_id);
+  Tensor add_convolution(Code code, Tensor in, Tensor out, int weights_id, const Floats& biases) {
+    const Floats& weights = weights_.at(weights_id);
     const int window = shape_of(weights_id).width;
     if (code == Code::Depthwise)
-      return add_weighted({.kind = Kind::Depthwise, .in = in, .window = window}, out,
-                          weights.reshape(1, window * window).t(), biases);
+      return add_weighted({.kind = Kind::Depthwise, .in = in, .window = window}, out, weights, biases);
     if (code == Code::Transposed) {
       out = {0, in.width, in.height, window * window};
     } else if (window > 1) {
       in = add({.kind = Kind::Patches, .in = in, .window = window},
                {0, out.width, out.height, window * window * in.planes});
     }
-    return add_weighted({.kind = Kind::Dense, .in = in}, out, weights.reshape(1, out.planes), biases);
+    return add_weighted({.kind = Kind::Dense, .in = in}, out, weights, biases);
   }
 
   /// The last layer takes the sum on, if nothing else reads what it wrote.
@@ -192,7 +201,7 @@ class ModelReader {
   const Table* graph_;
   Network network_;
   std::map<int, Tensor> tensors_;  // These three go by the file's numbers.
-  std::map<int, cv::Mat> weights_;
+  std::map<int, Floats> weights_;
   std::map<int, int> readers_;
 };
 

@@ -3,13 +3,12 @@
 
 #include "kernels/person/network.hpp"
 
-#include <opencv2/core.hpp>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
 #include <numeric>
 
+#include "kernels/base/parallel.hpp"
 #include "kernels/image/vectors.hpp"
 
 namespace halotone::person {
@@ -177,12 +176,10 @@ void run_plane(const Layer& layer, int* memory, const int* constants, int plane)
 template <class Work>
 void for_each_part(const Layer& layer, int count, const Work& work) {
   constexpr int kValuesPerTask = 8192;
-  cv::parallel_for_(
-      cv::Range(0, count),
-      [&](const cv::Range& range) {
-        for (int part = range.start; part < range.end; ++part) work(part);
-      },
-      divide_up(layer.in.values() + layer.out.values(), kValuesPerTask));
+  for_each_run(count, divide_up(count, divide_up(layer.in.values() + layer.out.values(), kValuesPerTask)),
+               [&](int begin, int end) {
+                 for (int part = begin; part < end; ++part) work(part);
+               });
 }
 
 }  // namespace

@@ -8,8 +8,8 @@
 #include <sstream>
 #include <utility>
 
+#include "app/base/mat.hpp"
 #include "kernels/base/text.hpp"
-#include "kernels/image/mat.hpp"
 
 namespace halotone::test {
 

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "app/base/mat.hpp"
 #include "kernels/chain/chain_text.hpp"
-#include "kernels/image/mat.hpp"
 #include "kernels/run/pipeline.hpp"
 
 namespace halotone::test {

@@ -11,12 +11,12 @@
 #include <utility>
 
 #include "app/base/log.hpp"
+#include "app/base/mat.hpp"
 #include "app/media/numbered_name.hpp"
 #include "app/media/read/feed.hpp"
 #include "app/media/read/pictures/still.hpp"
 #include "app/media/source_kinds.hpp"
 #include "kernels/base/error.hpp"
-#include "kernels/image/mat.hpp"
 #include "kernels/run/pipeline.hpp"
 
 namespace halotone {

@@ -8,9 +8,9 @@
 #include <cmath>
 #include <numbers>
 
+#include "app/base/mat.hpp"
 #include "app/media/buffer_pool.hpp"
 #include "app/media/source_kinds.hpp"
-#include "kernels/image/mat.hpp"
 #include "kernels/run/backend.hpp"
 
 namespace halotone {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "kernels/image/mat.hpp"
+#include "app/base/mat.hpp"
 #include "kernels/image/yuv.hpp"
 
 namespace halotone {

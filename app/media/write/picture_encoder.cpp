@@ -15,9 +15,9 @@ extern "C" {
 
 #include "app/base/log.hpp"
 #include "app/base/long_jump.hpp"
+#include "app/base/mat.hpp"
 #include "app/media/libav.hpp"
 #include "kernels/base/error.hpp"
-#include "kernels/image/mat.hpp"
 #include "kernels/image/notation.hpp"
 
 // It needs <cstdio> first.

@@ -6,11 +6,11 @@
 #include <array>
 #include <cmath>
 
+#include "app/base/mat.hpp"
 #include "app/media/libraries.hpp"
 #include "app/media/write/timestamps.hpp"
 #include "app/media/write/yuv_planes.hpp"
 #include "kernels/base/error.hpp"
-#include "kernels/image/mat.hpp"
 #include "kernels/image/yuv.hpp"
 
 namespace halotone {

@@ -9,7 +9,7 @@ extern "C" {
 #include <cstring>
 #include <vector>
 
-#include "kernels/image/mat.hpp"
+#include "kernels/base/parallel.hpp"
 #include "kernels/image/vectors.hpp"
 
 namespace halotone {

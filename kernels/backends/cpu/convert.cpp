@@ -5,10 +5,10 @@
 #include <cstring>
 
 #include "kernels/backends/cpu/tasks.hpp"
+#include "kernels/base/parallel.hpp"
 #include "kernels/image/channel_rows.hpp"
 #include "kernels/image/conversion.hpp"
 #include "kernels/image/deinterlace.hpp"
-#include "kernels/image/mat.hpp"
 #include "kernels/image/vectors.hpp"
 
 namespace halotone {

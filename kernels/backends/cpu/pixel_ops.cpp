@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "kernels/backends/cpu/work_row.hpp"
+#include "kernels/base/parallel.hpp"
 #include "kernels/filters/steady/steady.hpp"
-#include "kernels/image/mat.hpp"
 #include "kernels/image/vectors.hpp"
 #include "kernels/palette/memo_search.hpp"
 #include "kernels/palette/ordered_dither.hpp"

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "kernels/backends/cpu/tasks.hpp"
-#include "kernels/image/mat.hpp"
+#include "kernels/base/parallel.hpp"
 #include "kernels/image/resample.hpp"
 #include "kernels/image/vectors.hpp"
 
@@ -63,20 +63,21 @@ PassFunction prepare_on_cpu(const task::Resample& resample) {
 PassFunction prepare_on_cpu(const task::Turn& turn) {
   return [orientation = turn.orientation](ConstImageView in, ImageView out) {
     for_each_band(out.height, [&](int top, int bottom) {
-      const cv::Mat to = as_mat(out).rowRange(top, bottom);
-      const cv::Range from =
-          orientation.flip_y ? cv::Range(out.height - bottom, out.height - top) : cv::Range(top, bottom);
-      cv::Mat band;
-      if (orientation.transpose) {
-        cv::transpose(as_mat(in).colRange(from), band);
-      } else {
-        band = as_mat(in).rowRange(from);
-      }
-      if (orientation.flip_x || orientation.flip_y) {
-        cv::flip(band, to, orientation.flip_y ? -int{orientation.flip_x} : 1);
-      } else {
-        band.copyTo(to);
-      }
+      const auto turn_pixels = [&]<int kBytes>(std::integral_constant<int, kBytes>) {
+        for (int y = top; y < bottom; ++y) {
+          const auto source_of = [&](int x) {
+            const Place from = place_before_turn(orientation, x, y, out.width, out.height);
+            return std::ptrdiff_t{from.y} * in.pitch + std::ptrdiff_t{from.x} * kBytes;
+          };
+          const std::ptrdiff_t step = source_of(1) - source_of(0);
+          const std::uint8_t* from = in.data + source_of(0);
+          std::uint8_t* to = out.row(y);
+          for (std::ptrdiff_t x = 0, width = out.width; x < width; ++x)
+            std::memcpy(to + kBytes * x, from + step * x, kBytes);
+        }
+      };
+      in.format == Format::Gray ? turn_pixels(std::integral_constant<int, 1>())
+                                : turn_pixels(std::integral_constant<int, 3>());
     });
   };
 }

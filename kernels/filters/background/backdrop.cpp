@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "kernels/image/mat.hpp"
+#include "kernels/base/parallel.hpp"
 #include "kernels/image/notation.hpp"
 #include "kernels/image/vectors.hpp"
 

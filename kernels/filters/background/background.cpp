@@ -2,10 +2,10 @@
 
 #include <array>
 
+#include "kernels/base/parallel.hpp"
 #include "kernels/chain/recipes.hpp"
 #include "kernels/chain/registry.hpp"
 #include "kernels/filters/background/backdrop.hpp"
-#include "kernels/image/mat.hpp"
 #include "kernels/image/row_converter.hpp"
 #include "kernels/image/vectors.hpp"
 #include "kernels/person/person.hpp"

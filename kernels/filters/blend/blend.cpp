@@ -5,8 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "kernels/base/parallel.hpp"
 #include "kernels/chain/registry.hpp"
-#include "kernels/image/mat.hpp"
 #include "kernels/image/row_converter.hpp"
 #include "kernels/image/vectors.hpp"
 #include "kernels/person/person.hpp"

@@ -1,7 +1,5 @@
 #include "kernels/filters/blur/blur.hpp"
 
-#include <opencv2/imgproc.hpp>
-
 #include <algorithm>
 
 #include "kernels/filters/blur/on_cpu.hpp"
@@ -68,15 +66,33 @@ std::string why_no_tensor(const Launch& launch) {
 
 }  // namespace
 
+Gaussian gaussian(int radius, double sigma) {
+  // What OpenCV takes for the smallest kernels, in 1/256.
+  constexpr std::array<std::array<int, 5>, 5> kSmall{
+      {{256}, {128, 64}, {96, 64, 16}, {72, 56, 28, 8}, {60, 51, 30, 13, 4}}};
+  const bool listed = sigma <= 0 && radius < std::ssize(kSmall);
+  if (sigma <= 0) sigma = 0.3 * radius + 0.5;
+  Gaussian shares{};
+  double total = 0;
+  for (int distance = radius; distance >= 0; --distance) {
+    shares[distance] = listed          ? kSmall[radius][distance]
+                       : distance == 0 ? 1
+                                       : std::exp(-0.5 * distance * distance / (sigma * sigma));
+    total += distance > 0 ? 2 * shares[distance] : shares[0];
+  }
+  for (int distance = 0; distance <= radius; ++distance) shares[distance] /= total;
+  return shares;
+}
+
 BlurWeights blur_weights(const Stage& stage) {
   const int k = stage.integer("k");
-  const cv::Mat exact = cv::getGaussianKernel(2 * k + 1, stage.real("sigma"), CV_64F);
+  const Gaussian exact = gaussian(k, stage.real("sigma"));
   BlurWeights weights;
   weights.by_distance[0] = 256;
   double carried = 0;
   for (int distance = k; distance > 0; --distance) {
-    const double wanted = exact.at<double>(k - distance) * 256 + carried;
-    const int weight = cvRound(wanted);
+    const double wanted = exact[distance] * 256 + carried;
+    const int weight = nearest_int(wanted);
     carried = wanted - weight;
     weights.by_distance[distance] = weight;
     weights.by_distance[0] -= 2 * weight;

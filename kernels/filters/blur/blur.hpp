@@ -9,6 +9,10 @@ namespace halotone {
 
 inline constexpr int kMaxBlurRadius = 64;
 
+/// Shares by distance, as cv::getGaussianKernel gives them. With both sides they sum to 1.
+using Gaussian = std::array<double, kMaxBlurRadius + 1>;
+Gaussian gaussian(int radius, double sigma);
+
 /// OpenCV's 8-bit Gaussian: weights that sum to 256. The result is (sum of wy * wx * pixel + 32768) >> 16.
 struct BlurWeights {
   /// The furthest tap that is not zero. Rounding empties a wide kernel's tails, so this may be less than k.

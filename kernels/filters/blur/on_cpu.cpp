@@ -3,15 +3,13 @@
 
 #include "kernels/filters/blur/on_cpu.hpp"
 
-#include <opencv2/imgproc.hpp>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
 #include <vector>
 
+#include "kernels/base/parallel.hpp"
 #include "kernels/filters/blur/blur.hpp"
-#include "kernels/image/mat.hpp"
 #include "kernels/image/vectors.hpp"
 
 namespace halotone {
@@ -116,18 +114,31 @@ void blur_band(const WideWeights& weights, ConstImageView in, ImageView out, int
   }
 }
 
+/// For a row that is shorter than a vector.
+void blur_narrow_row(const BlurWeights& weights, ConstImageView in, ImageView out, int y) {
+  std::array<Rgb, kBlurStep> columns{};
+  for (int x = 0; x < in.width; ++x) {
+    for (int tap = -weights.reach; tap <= weights.reach; ++tap)
+      columns[x] = columns[x] + channels_of(in.get(x, reflect(y + tap, in.height))) * weights.at(tap);
+  }
+  for (int x = 0; x < in.width; ++x) {
+    Rgb sum{};
+    for (int tap = -weights.reach; tap <= weights.reach; ++tap)
+      sum = sum + columns[reflect(x + tap, in.width)] * weights.at(tap);
+    out.set(x, y, pack(shift_rounded(sum, 16)));
+  }
+}
+
 }  // namespace
 
 PassFunction blur_on_cpu(const Stage& stage) {
-  return [weights = WideWeights(blur_weights(stage)), side = 2 * stage.integer("k") + 1,
-          sigma = stage.real("sigma")](ConstImageView in, ImageView out) {
+  return [weights = blur_weights(stage), wide = WideWeights(blur_weights(stage))](ConstImageView in,
+                                                                                  ImageView out) {
     if (in.row_bytes() >= kBlurStep) {
-      for_each_band(in.height, [&](int top, int bottom) { blur_band(weights, in, out, top, bottom); });
-      return;
+      for_each_band(in.height, [&](int top, int bottom) { blur_band(wide, in, out, top, bottom); });
+    } else {
+      for_each_row(in.height, [&](int y) { blur_narrow_row(weights, in, out, y); });
     }
-    // Without BORDER_ISOLATED, OpenCV may take an inexact path.
-    cv::GaussianBlur(as_mat(in), as_mat(out), {side, side}, sigma, sigma,
-                     cv::BORDER_REFLECT_101 | cv::BORDER_ISOLATED);
   };
 }
 

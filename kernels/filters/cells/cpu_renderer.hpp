@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "kernels/base/parallel.hpp"
 #include "kernels/filters/cells/cells.hpp"
-#include "kernels/image/mat.hpp"
 
 namespace halotone {
 

@@ -1,16 +1,16 @@
 #include "kernels/filters/cells/lines.hpp"
 
-#include <opencv2/imgproc.hpp>
+#include "kernels/filters/blur/blur.hpp"
 
 namespace halotone {
 
 LineBlurs::LineBlurs(double size) {
   for (const int half : {0, 16}) {
     const double sigma = (half == 0 ? 1.15 : 2.1) * size / line_cell(size);
-    const cv::Mat exact = cv::getGaussianKernel(2 * kLineReach + 1, sigma, CV_64F);
+    const Gaussian exact = gaussian(kLineReach, sigma);
     std::uint32_t left = 256;
     for (int distance = 1; distance <= kLineReach; ++distance) {
-      const auto weight = static_cast<std::uint32_t>(fixed_point(exact.at<double>(kLineReach + distance)));
+      const auto weight = static_cast<std::uint32_t>(fixed_point(exact[distance]));
       weights[distance] |= weight << half;
       left -= 2 * weight;
     }

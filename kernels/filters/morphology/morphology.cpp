@@ -1,22 +1,50 @@
 #include "kernels/filters/morphology/morphology.hpp"
 
-#include <opencv2/imgproc.hpp>
+#include <algorithm>
 
-#include <map>
-
-#include "kernels/image/mat.hpp"
+#include "kernels/base/parallel.hpp"
+#include "kernels/image/vectors.hpp"
 
 namespace halotone {
 namespace {
 
+/// Each byte becomes the least of itself and the other's, or the most.
+HALOTONE_WIDE_VECTORS void keep_extremes(std::uint8_t* __restrict bytes, const std::uint8_t* others,
+                                         int count, bool most) {
+  if (most) {
+    for (int i = 0; i < count; ++i) bytes[i] = std::max(bytes[i], others[i]);
+  } else {
+    for (int i = 0; i < count; ++i) bytes[i] = std::min(bytes[i], others[i]);
+  }
+}
+
+void extremes_on_cpu(ConstImageView in, ImageView out, int radius, bool most) {
+  const int bytes = in.row_bytes();
+  const int channels = bytes_per_pixel(in.format);
+  for_each_band(in.height, [&](int top, int bottom) {
+    std::vector<std::uint8_t> column(bytes);
+    for (int y = top; y < bottom; ++y) {
+      std::copy_n(in.row(y), bytes, column.data());
+      for (int row = std::max(y - radius, 0); row <= std::min(y + radius, in.height - 1); ++row)
+        keep_extremes(column.data(), in.row(row), bytes, most);
+      std::ranges::copy(column, out.row(y));
+      for (int shift = channels; shift <= radius * channels && shift < bytes; shift += channels) {
+        keep_extremes(out.row(y), column.data() + shift, bytes - shift, most);
+        keep_extremes(out.row(y) + shift, column.data(), bytes - shift, most);
+      }
+    }
+  });
+}
+
 PassFunction morphology_on_cpu(const Stage& stage) {
-  static const std::map<std::string, int> kCodes = {{"erode", cv::MORPH_ERODE},
-                                                    {"dilate", cv::MORPH_DILATE},
-                                                    {"open", cv::MORPH_OPEN},
-                                                    {"close", cv::MORPH_CLOSE}};
-  const int side = 2 * stage.integer("radius") + 1;
-  return [code = kCodes.at(stage.choice("op")), square = cv::Mat(side, side, CV_8U, 1)](
-             ConstImageView in, ImageView out) { cv::morphologyEx(as_mat(in), as_mat(out), code, square); };
+  const std::string& op = stage.choice("op");
+  return [radius = stage.integer("radius"), most = op == "dilate" || op == "close",
+          twice = op == "open" || op == "close",
+          between = std::make_shared<Image>()](ConstImageView in, ImageView out) {
+    if (twice) between->reshape(in.layout());
+    extremes_on_cpu(in, twice ? between->view() : out, radius, most);
+    if (twice) extremes_on_cpu(between->view(), out, radius, !most);
+  };
 }
 
 Footprint direct(const Launch& launch) {

@@ -1,17 +1,16 @@
 #include "kernels/filters/multiply/multiply.hpp"
 
-#include <opencv2/imgproc.hpp>
-
 #include <algorithm>
 
-#include "kernels/image/mat.hpp"
+#include "kernels/base/parallel.hpp"
+#include "kernels/image/resample.hpp"
 
 namespace halotone {
 namespace {
 
 int vignette_level(int place, int length) {
   const double offset = (2.0 * place + 1) / length - 1;
-  return cvRound(255 * (1 - 0.625 * offset * offset));
+  return nearest_int(255 * (1 - 0.625 * offset * offset));
 }
 
 /// Each drawn mask is a row times a column, so drawing one costs a multiply a pixel.
@@ -39,15 +38,14 @@ bool has_lines(const Stage& stage) {
 Image make_mask(const Stage& stage, Size size) {
   const NamedPicture& source = mask_of(stage);
   Image mask({size, source.image ? source.image->layout().format : Format::Gray});
-  const cv::Mat pixels = as_mat(mask.view());
   if (source.image) {
-    cv::resize(as_mat(source.image->view()), pixels, pixels.size(), 0, 0, cv::INTER_LINEAR_EXACT);
+    stretch(source.image->view(), mask.view());
   } else {
     draw_mask(source.name, stage.integer("period"), stage.integer("thickness"), mask.view());
   }
   const op::Curve fade =
       make_curve([amount = stage.real("amount")](int level) { return 255 - amount * (255 - level); });
-  cv::LUT(pixels, fade.levels, pixels);
+  for (std::uint8_t& level : std::span(mask.view().data, mask.layout().bytes())) level = fade.levels[level];
   return mask;
 }
 
@@ -81,7 +79,7 @@ Filter multiply_filter() {
             return PixelOps{op::Mask{std::make_shared<Image>(make_mask(stage, input.size))}};
           },
           .may_see_room = true,
-.lesson =
+          .lesson =
               "No reuse. Each value is read once, so the tiles in shared save no load, and add a barrier. "
               "The only gain left is wider loads.",
           .label = "Shade"};

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "kernels/base/parallel.hpp"
 #include "kernels/filters/cells/cpu_renderer.hpp"
-#include "kernels/image/mat.hpp"
 #include "kernels/image/vectors.hpp"
 
 namespace halotone {

@@ -4,8 +4,8 @@
 #include <array>
 #include <vector>
 
+#include "kernels/base/parallel.hpp"
 #include "kernels/chain/filter.hpp"
-#include "kernels/image/mat.hpp"
 #include "kernels/image/vectors.hpp"
 
 namespace halotone {

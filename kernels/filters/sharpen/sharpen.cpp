@@ -1,8 +1,8 @@
 #include "kernels/filters/sharpen/sharpen.hpp"
 
+#include "kernels/base/parallel.hpp"
 #include "kernels/chain/registry.hpp"
 #include "kernels/filters/blur/blur.hpp"
-#include "kernels/image/mat.hpp"
 #include "kernels/plan/wiring.hpp"
 
 namespace halotone {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "app/base/inputs.hpp"
+#include "app/base/mat.hpp"
 #include "app/media/buffer_pool.hpp"
 #include "app/media/file_headers.hpp"
 #include "app/media/libav.hpp"
@@ -17,7 +18,6 @@
 #include "app/media/read/pictures/webp_file.hpp"
 #include "app/media/read/video/clip.hpp"
 #include "app/media/source_kinds.hpp"
-#include "kernels/image/mat.hpp"
 
 namespace halotone {
 namespace {

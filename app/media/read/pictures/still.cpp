@@ -10,10 +10,10 @@
 #include <climits>
 #include <cstring>
 
+#include "app/base/mat.hpp"
 #include "app/media/file_headers.hpp"
 #include "app/media/read/pictures/apng_file.hpp"
 #include "app/media/read/pictures/still_formats.hpp"
-#include "kernels/image/mat.hpp"
 
 namespace halotone {
 namespace {

@@ -11,11 +11,11 @@ extern "C" {
 #include <climits>
 #include <sstream>
 
+#include "app/base/mat.hpp"
 #include "app/media/av_frame.hpp"
 #include "app/media/file_headers.hpp"
 #include "app/media/read/pictures/still_formats.hpp"
 #include "kernels/backends/cpu/unpack.hpp"
-#include "kernels/image/mat.hpp"
 
 namespace halotone {
 namespace {

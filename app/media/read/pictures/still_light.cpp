@@ -5,8 +5,9 @@
 #include <sstream>
 #include <vector>
 
+#include "app/base/mat.hpp"
 #include "app/media/read/pictures/still_formats.hpp"
-#include "kernels/image/mat.hpp"
+#include "kernels/base/parallel.hpp"
 
 namespace halotone {
 namespace {

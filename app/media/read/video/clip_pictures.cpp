@@ -6,8 +6,8 @@ extern "C" {
 
 #include <utility>
 
+#include "app/base/mat.hpp"
 #include "kernels/backends/cpu/unpack.hpp"
-#include "kernels/image/mat.hpp"
 
 namespace halotone {
 namespace {

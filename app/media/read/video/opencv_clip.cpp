@@ -10,12 +10,12 @@
 #include <utility>
 
 #include "app/base/file_descriptor.hpp"
+#include "app/base/mat.hpp"
 #include "app/media/read/video/clip.hpp"
 #include "app/media/read/video/clip_facts.hpp"
 #include "app/media/read/video/decoders.hpp"
 #include "app/media/read/video/video_packets.hpp"
 #include "app/media/standard_input.hpp"
-#include "kernels/image/mat.hpp"
 #include "kernels/run/backend.hpp"
 
 namespace halotone {

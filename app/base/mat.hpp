@@ -26,21 +26,4 @@ inline Image to_image(const cv::Mat& mat) {
   return image;
 }
 
-/// Calls `work(top, bottom)` for bands that together are all the rows, on OpenCV's threads.
-template <class Work>
-void for_each_band(int rows, const Work& work) {
-  constexpr int kRowsPerTask = 16;
-  cv::parallel_for_(
-      cv::Range(0, rows), [&](const cv::Range& range) { work(range.start, range.end); },
-      divide_up(rows, kRowsPerTask));
-}
-
-/// Calls `work(y)` for each row, in the same way.
-template <class Work>
-void for_each_row(int rows, const Work& work) {
-  for_each_band(rows, [&](int top, int bottom) {
-    for (int y = top; y < bottom; ++y) work(y);
-  });
-}
-
 }  // namespace halotone
