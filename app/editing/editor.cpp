@@ -85,7 +85,7 @@ bool heeds_shared_block(const Plan& plan, const Chain& chain) {
       return place < std::ssize(chain) && !chain[place].block.automatic();
     };
     return !pass.variant->keeps_block && std::ranges::none_of(pass.stages, has_own) &&
-           (!pass.stages.empty() || !pass.core);
+           !std::holds_alternative<const Helper*>(pass.task);
   });
 }
 

@@ -270,7 +270,6 @@ void Session::make_chain_fit(const std::string& cause) {
 /// With a `time`, the outputs get the picture too.
 void Session::submit(Continuity step, std::optional<double> time) {
   if (!planned_) {
-    collect_until(0);
     try {
       configure(job_.chain, job_.plan);
     } catch (const UsageError& error) {

@@ -30,13 +30,19 @@ double Series::percentile(double share, std::size_t count) const {
 }
 
 void RunStats::follow(const Plan& plan) {
+  // A value that moves leaves the passes as they are, and their times go on.
+  if (std::ranges::equal(passes, plan.passes, [](const auto& timed, const Pass& pass) {
+        return timed.name == pass.name && timed.variant == pass.variant->name && timed.block == pass.block;
+      }))
+    return;
   passes.clear();
   for (const Pass& pass : plan.passes)
     passes.push_back({pass.name, std::string(pass.variant->name), pass.block});
 }
 
 void RunStats::add(const Timings& timings) {
-  for (std::size_t i = 0; i < passes.size(); ++i) passes[i].microseconds.add(timings.passes[i]);
+  for (std::size_t i = 0; i < passes.size() && passes.size() == timings.passes.size(); ++i)
+    passes[i].microseconds.add(timings.passes[i]);
   upload.add(timings.upload);
   unpack.add(timings.unpack);
   map.add(timings.map);

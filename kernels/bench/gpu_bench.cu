@@ -50,7 +50,8 @@ class CudaBench final : public GpuBench {
 
   Measurement measure(const Plan& planned, ConstImageView expected) override {
     Workspace workspace(stream_, gpu_.limits);
-    const PreparedPlan plan = prepare_plan(planned, workspace);
+    PreparedPlan plan;
+    load_plan(plan, std::make_shared<Plan>(planned), workspace);
     const Layout layout = planned.output();
     result_.reshape(layout, Memory::Pinned);
     check(cudaMemsetAsync(outputs_[0], 0xA5, layout.bytes(), stream_.get()), "poisoning the output");
@@ -58,7 +59,7 @@ class CudaBench final : public GpuBench {
     copy(result_.view().data, outputs_[0], layout.bytes(), stream_);
     stream_.synchronize();
     const bool exact = same_picture(result_.view(), expected);
-    const History past{0, true, true};  // A filter that remembers is timed with a past to read.
+    const History past{1, true, true};  // A filter that remembers is timed with a past to read.
     return {exact, time_frames([&](const Frame& in, ImageView out) { plan.run(in, out, past); }, layout),
             facts_of(workspace.last_launch)};
   }

@@ -13,6 +13,7 @@
 namespace halotone {
 
 struct ColorAndAlpha;
+class Store;
 class UserKernel;
 class Wiring;
 
@@ -26,7 +27,7 @@ struct Filter {
 
   /// The stage as per-pixel operations, or nothing when these values make it look at other pixels.
   std::function<std::optional<PixelOps>(const Stage&, Layout input)> pixel_ops;
-  std::function<PassFunction(const Stage&)> prepare_cpu;
+  PassFunction (*prepare_cpu)(const Pass&, Store&) = nullptr;
 
   /// How many input pixels a side become one output pixel. Null for one.
   int (*cell)(const Stage&) = nullptr;
@@ -69,8 +70,6 @@ struct Filter {
   /// Its first parameter with that role, or null.
   [[nodiscard]] const Param* param_with(Param::Role role) const;
 };
-
-using StageId = std::uint64_t;
 
 /// A file of the user's CUDA, which is a stage's effect or one more variant of it.
 struct KernelFile {

@@ -54,15 +54,15 @@ using Value = std::variant<double, std::string, NamedPalette, NamedPicture, Rela
 
 class Registry;
 
-/// Finds what a chain's text refers to, and throws when it cannot.
+/// Finds what a chain's text refers to, and throws when it cannot. This one knows no files.
 class Resources {
  public:
   virtual ~Resources() = default;
 
   /// By default, the program's own.
   [[nodiscard]] virtual const Registry& filters() const;
-  [[nodiscard]] virtual NamedPalette palette(std::string_view name) const = 0;
-  [[nodiscard]] virtual NamedPicture picture(std::string_view path) const = 0;
+  [[nodiscard]] virtual NamedPalette palette(std::string_view name) const;
+  [[nodiscard]] virtual NamedPicture picture(std::string_view path) const;
 
   /// A picture or a clip.
   [[nodiscard]] virtual NamedPicture backdrop(std::string_view path) const { return picture(path); }

@@ -13,16 +13,16 @@ enum class Continuity : std::uint8_t {
   Restart,  ///< After a seek, or from another source. What was remembered is dropped.
 };
 
-/// Which of its two buffers a remembering filter reads. It writes the other, so a frame can run again.
+/// Where a frame stands among those that a backend has run.
 struct History {
-  int read = 0;
-  bool valid = false;  ///< Whether that buffer holds an earlier frame.
+  std::int64_t frame = 0;
+  bool valid = false;  ///< Whether it follows on from the frame before.
   bool started = false;
 
   void advance(Continuity step) {
-    if (step != Continuity::Again) {
+    if (step != Continuity::Again || !started) {
       valid = step == Continuity::Next && started;
-      read ^= 1;
+      ++frame;
     }
     started = true;
   }

@@ -42,7 +42,7 @@ Format format_after(const PixelOp& op, Format format) {
   if (std::holds_alternative<op::Luma>(op)) return Format::Gray;
   if (std::holds_alternative<op::Ramp>(op) || std::holds_alternative<op::Match>(op)) return Format::Bgr;
   const auto* mask = std::get_if<op::Mask>(&op);
-  return mask != nullptr && mask->image->layout().format == Format::Bgr ? Format::Bgr : format;
+  return mask != nullptr && mask->image ? Format::Bgr : format;
 }
 
 Format format_after(const PixelOps& ops, Format format) {

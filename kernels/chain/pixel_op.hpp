@@ -5,59 +5,74 @@
 #include <variant>
 #include <vector>
 
+#include "kernels/chain/owner.hpp"
 #include "kernels/image/image.hpp"
 
 namespace halotone {
 
 struct Matcher;
 
-/// An address that nothing else has for as long as a copy lives.
-inline std::shared_ptr<const void> new_identity() { return std::make_shared<char>(); }
-
 /// The operations that per-pixel filters are made of. Each backend implements them once, so a filter that
 /// is a list of these needs no kernel of its own, and fuses.
 namespace op {
 
 /// Colour to gray.
-struct Luma {};
+struct Luma {
+  bool operator==(const Luma&) const = default;
+};
 
 /// The same table on each channel.
-struct Curve {
+struct alignas(4) Curve {
   std::array<std::uint8_t, kLevels> levels;
+  bool operator==(const Curve&) const = default;
 };
 
 /// A Curve that is made afresh for each frame. It is the pass's second input, a row of 256 grays.
-struct LiveCurve {};
+struct LiveCurve {
+  bool operator==(const LiveCurve&) const = default;
+};
 
 /// Gray to colour.
 struct Ramp {
   std::array<Color, kLevels> colors;
+  bool operator==(const Ramp&) const = default;
 };
 
 struct Saturate {
   int scale;  ///< In 1/256.
+  bool operator==(const Saturate&) const = default;
 };
 
-/// Multiplies by a Gray or Bgr picture of the frame's size.
+// The planner gives each of the rest the owner of its tables and its memory.
+
+/// Multiplies by a pattern that has been through `fade`.
 struct Mask {
-  std::shared_ptr<const Image> image;
+  std::shared_ptr<const Image> image;  ///< Bgr, and stretched to the picture. Null for a row times a column.
+  std::vector<std::uint8_t> across, down;
+  Curve fade;
+  Owner owner;
+  bool operator==(const Mask&) const = default;
 };
 
 /// Repeats the pixel of the frame before, unless a channel has moved further than `tolerance` from it.
 struct Hold {
   int tolerance;
-  std::shared_ptr<const void> identity = new_identity();  ///< Names the pictures that it remembers.
+  Owner owner;
+  bool operator==(const Hold&) const = default;
 };
 
 /// The same, but follows by degrees, as kernels/filters/steady/steady.hpp defines it.
 struct Ease {
   int tolerance;  ///< Above zero.
-  std::shared_ptr<const void> identity = new_identity();
+  Owner owner;
+  bool operator==(const Ease&) const = default;
 };
 
 /// Replaces a pixel with a palette colour, with or without an ordered dither.
 struct Match {
   std::shared_ptr<const Matcher> matcher;
+  Owner owner;
+  bool operator==(const Match&) const = default;
 };
 
 }  // namespace op

@@ -33,4 +33,7 @@ std::vector<Filter> built_in_filters();
 /// The program's own, which starts with the built-in filters.
 Registry& registry();
 
+/// A stage of a built-in filter that takes no file, with its defaults.
+Stage built_in_stage(std::string_view filter);
+
 }  // namespace halotone

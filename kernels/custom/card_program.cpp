@@ -10,6 +10,7 @@
 #include "kernels/custom/kernel_call.hpp"
 #include "kernels/device/shared_library.hpp"
 #include "kernels/device/workspace.hpp"
+#include "kernels/run/remembered.hpp"
 
 namespace halotone {
 namespace {
@@ -183,28 +184,18 @@ PassFunction cuda::user_kernel_launcher(const Pass& pass, Workspace& workspace) 
     if (contents != nullptr) copy(memory, contents, bytes, workspace.stream);
     return memory;
   });
-  // An effect's last two results. They are of use only once it has run in the frame before.
-  struct Past {
-    std::array<ImageView, 2> pictures;
-    std::array<bool, 2> written;
-  };
-  std::shared_ptr<Past> past;
-  if (kernel->declaration().rival == nullptr && kernel->declaration().reads_last) {
-    past = workspace.keep(pass.identity, [&] {
-      const Layout layout{pass.input.size, Format::Bgra};
-      return std::make_shared<Past>(Past{{workspace.image(layout), workspace.image(layout)}, {}});
-    });
-  }
-  return [=, stream = workspace.stream.get()](const PassInputs& in, ImageView out) {
+  const bool remembers = kernel->declaration().rival == nullptr && kernel->declaration().reads_last;
+  Remembered* past =
+      remembers ? &Remembered::of(pass.owner, {pass.input.size, Format::Bgra}, workspace) : nullptr;
+  return [=, &stream = workspace.stream](const PassInputs& in, ImageView out) {
     EffectFrame frame{.time = in.frame != nullptr ? in.frame->time : 0};
-    if (past) {
-      const int read = in.history.read;
-      if (in.history.valid && past->written[read]) frame.last = past->pictures[read];
-      frame.next = past->pictures[1 - read];
-      past->written[1 - read] = true;
+    if (past != nullptr) {
+      past->turn(in.history);
+      frame.last = past->last;
+      frame.next = past->next;
     }
     call.run(in.first, out, frame,
-             [&](void** arguments) { kernel->program().queue(call.shape(), arguments, stream); });
+             [&](void** arguments) { kernel->program().queue(call.shape(), arguments, stream.get()); });
   };
 }
 

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "kernels/filters/blur/blur.hpp"
 #include "kernels/filters/grayscale/grayscale.hpp"
 #include "kernels/filters/multiply/multiply.hpp"
 #include "kernels/palette/hash.hpp"
+#include "kernels/run/backend.hpp"
 
 namespace halotone {
 namespace {
@@ -96,7 +98,10 @@ Rival multiply_rival() {
   return {.filter = "multiply",
           .parameters = "Picture in, Output out, Picture mask",
           .launches = [](const Stage& stage, Size size, const DeviceCopy& copy) -> RivalLaunches {
-            const Image mask = make_mask(stage, size);
+            // What the stage leaves of white is its mask.
+            const Image white({size, format_after(PixelOp(mask_op(stage, size)), Format::Gray)});
+            std::memset(white.view().data, 255, white.layout().bytes());
+            const Image mask = run_on_cpu(without_tuning({stage}), white.view());
             return {{abi_view(view_of(copy(mask.view().data, mask.layout().bytes()), mask.layout()))}};
           },
           .settings = [](const Stage& stage, int) -> std::vector<Stage> {

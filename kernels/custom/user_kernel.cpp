@@ -10,6 +10,7 @@
 #include "kernels/chain/kernel_file.hpp"
 #include "kernels/chain/registry.hpp"
 #include "kernels/custom/check.hpp"
+#include "kernels/plan/plan.hpp"
 
 namespace halotone {
 namespace {
@@ -34,19 +35,12 @@ Filter effect_filter(const Declaration& declaration, std::string_view name) {
     filter.params.push_back({slider.key, slider.help, slider.whole ? Param::Kind::Integer : Param::Kind::Real,
                              slider.initial, slider.low, slider.high});
   }
-  filter.prepare_cpu = [](const Stage& stage) -> PassFunction {
-    throw Error(fmt::format("the effect {} runs only on an NVIDIA GPU.", stage.kernel.name()));
+  filter.prepare_cpu = [](const Pass& pass, Store&) -> PassFunction {
+    throw Error(fmt::format("the effect {} runs only on an NVIDIA GPU.", pass.stage().kernel.name()));
   };
   filter.output = [](const Stage&, Layout input) { return Layout{input.size, Format::Bgr}; };
   return filter;
 }
-
-/// A slider's value needs nothing found.
-class NoResources final : public Resources {
- public:
-  [[nodiscard]] NamedPalette palette(std::string_view /*name*/) const override { return {}; }
-  [[nodiscard]] NamedPicture picture(std::string_view /*path*/) const override { return {}; }
-};
 
 }  // namespace
 
@@ -113,7 +107,7 @@ Stage with_kernel(Stage stage, const std::shared_ptr<const UserKernel>& kernel, 
     if (std::string text = value_text(before[param.key]); text != param.initial)
       settings.emplace_back(param.key, std::move(text));
   }
-  stage.values = make_stage(*stage.filter, NoResources()).values;
+  stage.values = make_stage(*stage.filter, Resources()).values;
   for (const auto& [key, text] : settings) {
     const auto param = std::ranges::find(stage.filter->params, key, &Param::key);
     const bool known = param != stage.filter->params.end();
@@ -123,7 +117,7 @@ Stage with_kernel(Stage stage, const std::shared_ptr<const UserKernel>& kernel, 
             fmt::format("{} has no slider '{}'. It has {}.", stage.kernel.name(), excerpt(key),
                         stage.values.empty() ? "none" : join(stage.filter->params, ", ", &Param::key)));
       }
-      stage[key] = parse_value(*param, text, NoResources());
+      stage[key] = parse_value(*param, text, Resources());
     } else if (const auto number = parse_number<double>(text); known && number && std::isfinite(*number)) {
       stage[key] = std::clamp(param->kind == Param::Kind::Integer ? std::round(*number) : *number, param->low,
                               param->high);

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
 #include "kernels/device/runtime.hpp"
 #include "kernels/run/backend.hpp"
-#include "kernels/run/table_cache.hpp"
+#include "kernels/run/store.hpp"
 
 namespace halotone::cuda {
 
@@ -16,61 +17,28 @@ struct LaunchRecord {
   int shared_bytes = 0;
 };
 
-/// Everything that a plan's kernels need on the GPU. Its memory lasts as long as it does, so prepared passes
-/// hold plain pointers.
-class Workspace {
+/// A Store on the GPU, and the stream on which its passes run. Tables change in that stream's order, so
+/// frames that are in flight keep their own.
+class Workspace final : public Store {
  public:
-  /// With a `cache`, what is kept outlasts it.
-  Workspace(const Stream& on, const GpuLimits& limits, TableCache* cache = nullptr)
-      : stream(on), gpu(limits), cache_(cache != nullptr ? cache : &own_cache_) {}
-  Workspace(const Workspace&) = delete;
-  Workspace& operator=(const Workspace&) = delete;
-
-  template <class T>
-  T* allocate(std::size_t count) {
-    return static_cast<T*>(buffers_.emplace_back(count * sizeof(T), stream).get());
-  }
-
-  template <class T>
-  const T* upload(const T* values, std::size_t count = 1) {
-    T* memory = allocate<T>(count);
-    copy(memory, values, count * sizeof(T), stream);
-    return memory;
-  }
-
-  ImageView image(Layout layout) { return view_of(allocate<std::uint8_t>(layout.bytes()), layout); }
-
-  ImageView upload(ConstImageView host) {
-    const ImageView device = image(host.layout());
-    copy(device, host, stream);
-    return device;
-  }
-
-  /// What `make` gave for that identity, for the last plan or else now. What it allocates here lasts as long.
-  template <class Make>
-  auto keep(const std::shared_ptr<const void>& identity, const Make& make) {
-    return cache_
-        ->get(identity,
-              [&] {
-                const auto before = static_cast<std::ptrdiff_t>(buffers_.size());
-                std::pair<decltype(make()), std::vector<DeviceBuffer>> kept{make(),
-                                                                            std::vector<DeviceBuffer>()};
-                kept.second.assign(std::make_move_iterator(buffers_.begin() + before),
-                                   std::make_move_iterator(buffers_.end()));
-                buffers_.erase(buffers_.begin() + before, buffers_.end());
-                return kept;
-              })
-        .first;
-  }
+  Workspace(const Stream& on, const GpuLimits& limits) : stream(on), gpu(limits) {}
 
   const Stream& stream;
   const GpuLimits gpu;
   LaunchRecord last_launch;
 
  private:
-  std::vector<DeviceBuffer> buffers_;
-  TableCache own_cache_;
-  TableCache* cache_;
+  std::shared_ptr<void> new_block(std::size_t bytes) override {
+    const auto buffer = std::make_shared<DeviceBuffer>(bytes, stream);
+    return {buffer, buffer->get()};
+  }
+
+  /// Up to this much travels with the command. For more, the driver may wait for the stream.
+  void write(void* block, std::span<const std::uint8_t> bytes) override {
+    constexpr std::size_t kPiece = 64 << 10;
+    for (std::size_t at = 0; at < bytes.size(); at += kPiece)
+      copy(static_cast<std::uint8_t*>(block) + at, &bytes[at], std::min(kPiece, bytes.size() - at), stream);
+  }
 };
 
 }  // namespace halotone::cuda

@@ -16,6 +16,7 @@ struct AxisScale {
   int count = 0;
 
   [[nodiscard]] bool changes_nothing() const { return begin == 0 && end == length && count == length; }
+  bool operator==(const AxisScale&) const = default;
 };
 
 struct Geometry {

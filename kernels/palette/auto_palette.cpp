@@ -87,8 +87,7 @@ Chain sampled_chain(const Chain& chain, std::size_t place) {
   if (const Stage* hider = room_hider(chain); hider != nullptr && room_hider(earlier) == nullptr)
     earlier.push_back(*hider);
   if (const Subject subject = only_of(chain); subject != Subject::All) {
-    const Filter& filter = registry().find("background");
-    earlier.push_back({.filter = &filter, .values = std::vector<Value>(filter.params.size())});
+    earlier.push_back(built_in_stage("background"));
     earlier.back()["fill"] = NamedPicture{.name = subject == Subject::Person ? kPersonAlone : kHiddenPerson};
   }
   return earlier;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tuple>
 #include <vector>
 
 #include "kernels/palette/search.hpp"
@@ -17,6 +18,11 @@ struct Matcher {
 
   [[nodiscard]] int search(Rule rule, Color color) const {
     return search_all(rule, color, tables, tables.entries, oklab);
+  }
+
+  /// All that a search's answers depend on. A dither's strength is no part of it.
+  [[nodiscard]] std::tuple<Palette, bool, bool> answers_from() const {
+    return {Palette(tables.targets, tables.targets + tables.count), oklab != nullptr, thresholds.empty()};
   }
 
   MatchTables tables{};

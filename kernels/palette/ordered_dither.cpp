@@ -1,5 +1,6 @@
 #include "kernels/palette/ordered_dither.hpp"
 
+#include <array>
 #include <cmath>
 
 #include "kernels/palette/hash.hpp"
@@ -10,14 +11,27 @@ namespace {
 
 constexpr int kPlaces = kDitherTile * kDitherTile;
 
-template <class RankAt>
-std::vector<std::uint16_t> thresholds_from(const RankAt& rank_at, int ranks, double strength) {
+/// `ranks` has one of `count` for each place.
+std::vector<std::uint16_t> thresholds_from(const std::vector<int>& ranks, int count, double strength) {
+  std::array<std::uint16_t, kPlaces> of_rank;
+  const double step = 1.0 / count;  // Exact, since it is a power of two.
+  for (int rank = 0; rank < count; ++rank)
+    of_rank[rank] = static_cast<std::uint16_t>(
+        static_cast<int>((0.5 + ((rank + 0.5) * step - 0.5) * strength) * kThresholds));
   std::vector<std::uint16_t> thresholds(kPlaces);
-  for (int place = 0; place < kPlaces; ++place) {
-    const double centred = (rank_at(place) + 0.5) / ranks - 0.5;
-    thresholds[place] = static_cast<std::uint16_t>((0.5 + centred * strength) * kThresholds);
-  }
+  for (int place = 0; place < kPlaces; ++place) thresholds[place] = of_rank[ranks[place]];
   return thresholds;
+}
+
+std::vector<int> bayer_ranks(int side) {
+  std::vector<int> ranks(kPlaces);
+  for (int place = 0; place < kPlaces; ++place) {
+    const int x = place % kDitherTile;
+    const int y = place / kDitherTile;
+    for (int bit = 1; bit < side; bit *= 2)
+      ranks[place] = 4 * ranks[place] + (((x ^ y) & bit) != 0 ? 2 : 0) + ((y & bit) != 0 ? 1 : 0);
+  }
+  return ranks;
 }
 
 /// Dots on a tile that wraps around, and how crowded each place is by them.
@@ -88,37 +102,21 @@ std::vector<int> blue_noise_ranks() {
 }  // namespace
 
 std::vector<std::uint16_t> bayer_thresholds(int side, double strength) {
-  const auto rank_at = [side](int place) {
-    const int x = place % kDitherTile;
-    const int y = place / kDitherTile;
-    int rank = 0;
-    for (int bit = 1; bit < side; bit *= 2)
-      rank = 4 * rank + (((x ^ y) & bit) != 0 ? 2 : 0) + ((y & bit) != 0 ? 1 : 0);
-    return rank;
-  };
-  return thresholds_from(rank_at, side * side, strength);
+  static const std::array kRanks{bayer_ranks(2), bayer_ranks(4), bayer_ranks(8)};
+  return thresholds_from(kRanks[side / 4], side * side, strength);
 }
 
 GrayDither make_gray_dither(const Matcher& matcher) {
   GrayDither dither{};
   for (int level = 0; level < kLevels; ++level) {
-    const DitherMix mix = dither_mix(gray_color(level), matcher.tables,
-                                     [&](Rule rule, Color color) { return matcher.search(rule, color); });
-    // A gray that the palette does not reach has cuts far outside the thresholds, and in any order.
-    const int middle = clamped(mix.cuts[1], 0, kThresholds);
-    const int cuts[4] = {clamped(mix.cuts[0], 0, middle), middle, clamped(mix.cuts[2], middle, kThresholds),
-                         kThresholds};
-    for (int part = 0; part < 4; ++part) {
-      dither.cuts[level].at[part] = static_cast<std::uint16_t>(cuts[part]);
-      dither.colors[level][part] = matcher.tables.colors[mix.indices[part]];
-    }
+    dither.set(level, matcher.tables, [&](Rule rule, Color color) { return matcher.search(rule, color); });
   }
   return dither;
 }
 
 std::vector<std::uint16_t> blue_noise_thresholds(double strength) {
   static const std::vector<int> kRanks = blue_noise_ranks();
-  return thresholds_from([](int place) { return kRanks[place]; }, kPlaces, strength);
+  return thresholds_from(kRanks, kPlaces, strength);
 }
 
 }  // namespace halotone

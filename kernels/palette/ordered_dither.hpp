@@ -87,6 +87,19 @@ struct GrayDither {
 
   Cuts cuts[kLevels];
   Color colors[kLevels][4];
+
+  template <class Search>
+  HALOTONE_PORTABLE void set(int level, const MatchTables& tables, const Search& search) {
+    const DitherMix mix = dither_mix(gray_color(level), tables, search);
+    // A gray that the palette does not reach has cuts far outside the thresholds, and in any order.
+    const int middle = clamped(mix.cuts[1], 0, kThresholds);
+    const int ends[4] = {clamped(mix.cuts[0], 0, middle), middle, clamped(mix.cuts[2], middle, kThresholds),
+                         kThresholds};
+    for (int part = 0; part < 4; ++part) {
+      cuts[level].at[part] = static_cast<std::uint16_t>(ends[part]);
+      colors[level][part] = tables.colors[mix.indices[part]];
+    }
+  }
 };
 
 GrayDither make_gray_dither(const struct Matcher& matcher);

@@ -120,19 +120,22 @@ __global__ void __launch_bounds__(kRegionThreads) index_kernel(std::uint8_t* ans
 
 DeviceMatcher upload_matcher(const Matcher& matcher, Workspace& workspace) {
   const auto& thresholds = matcher.thresholds;
-  return {workspace.upload(&matcher.tables),
-          matcher.oklab != nullptr ? workspace.upload(matcher.oklab) : nullptr,
-          thresholds.empty() ? nullptr : workspace.upload(thresholds.data(), thresholds.size())};
+  return {
+      workspace.upload(&matcher.tables),
+      matcher.oklab != nullptr ? workspace.keep(0, [&] { return workspace.upload(matcher.oklab); }) : nullptr,
+      thresholds.empty() ? nullptr : workspace.upload(thresholds.data(), thresholds.size())};
 }
 
-PaletteIndex build_palette_index(const DeviceMatcher& matcher, Workspace& workspace) {
-  const bool dithers = matcher.thresholds != nullptr;
-  auto* answers = workspace.allocate<std::uint8_t>((dithers ? 2 : 1) * PaletteIndex::kColors);
-  const LaunchShape regions{dim3(16, 16, 16), {kRegionThreads, 1}};
-  launch(workspace, dithers ? index_kernel<Rule::Darker> : index_kernel<Rule::Nearest>, regions, answers,
-         matcher);
-  if (dithers) launch(workspace, index_kernel<Rule::Lighter>, regions, answers, matcher);
-  return {answers};
+PaletteIndex palette_index(const Matcher& matcher, const DeviceMatcher& uploaded, Workspace& workspace) {
+  const bool dithers = uploaded.thresholds != nullptr;
+  return workspace.keep(matcher.answers_from(), [&] {
+    auto* answers = workspace.allocate<std::uint8_t>((dithers ? 2 : 1) * PaletteIndex::kColors);
+    const LaunchShape regions{dim3(16, 16, 16), {kRegionThreads, 1}};
+    launch(workspace, dithers ? index_kernel<Rule::Darker> : index_kernel<Rule::Nearest>, regions, answers,
+           uploaded);
+    if (dithers) launch(workspace, index_kernel<Rule::Lighter>, regions, answers, uploaded);
+    return PaletteIndex{answers};
+  });
 }
 
 }  // namespace halotone::cuda

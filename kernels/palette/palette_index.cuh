@@ -55,7 +55,8 @@ struct DeviceMatcher {
 
 DeviceMatcher upload_matcher(const Matcher& matcher, Workspace& workspace);
 
-/// For Darker and Lighter if the matcher has an ordered dither, and otherwise for Nearest.
-PaletteIndex build_palette_index(const DeviceMatcher& matcher, Workspace& workspace);
+/// For Darker and Lighter if the matcher has an ordered dither, and otherwise for Nearest. It is built again
+/// only if its answers change.
+PaletteIndex palette_index(const Matcher& matcher, const DeviceMatcher& uploaded, Workspace& workspace);
 
 }  // namespace halotone::cuda

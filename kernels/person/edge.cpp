@@ -5,6 +5,7 @@
 
 #include "kernels/base/parallel.hpp"
 #include "kernels/image/vectors.hpp"
+#include "kernels/run/remembered.hpp"
 
 namespace halotone::person {
 namespace {
@@ -34,6 +35,8 @@ HALOTONE_WIDE_VECTORS void sum_window_row(const int* cells, int numbers, int y, 
 
 class EdgeOnCpu {
  public:
+  explicit EdgeOnCpu(Remembered& past) : past_(&past) {}
+
   void operator()(const PassInputs& in, ImageView out) {
     fit_lines(in.second, in.third);
     if (std::ssize(columns_) != out.width) {
@@ -42,14 +45,10 @@ class EdgeOnCpu {
         starts_[place] = static_cast<int>(std::ranges::lower_bound(columns_, place, {}, &Between::first) -
                                           columns_.begin());
     }
-    // A pass that is new has no past, though others have.
-    const bool remembers = in.history.valid && !past_[in.history.read].empty();
-    std::vector<std::uint8_t>& next = past_[in.history.read ^ 1];
-    next.resize(out.size().area());
+    past_->turn(in.history);
     for_each_row(out.height, [&](int y) {
-      apply_lines(in.first, remembers ? past_[in.history.read].data() + y * out.width : nullptr, out.row(y),
-                  y);
-      std::copy_n(out.row(y), out.width, next.data() + y * out.width);
+      apply_lines(in.first, past_->last.data != nullptr ? past_->last.row(y) : nullptr, out.row(y), y);
+      std::copy_n(out.row(y), out.width, past_->next.row(y));
     });
   }
 
@@ -116,21 +115,18 @@ class EdgeOnCpu {
   static constexpr std::size_t kArea = std::size_t{kShrunkWidth} * kShrunkHeight;
   std::vector<Moments> products_ = std::vector<Moments>(kArea), moments_ = products_;
   std::vector<Line> fitted_ = std::vector<Line>(kArea), lines_ = fitted_;
-  std::array<std::vector<std::uint8_t>, 2> past_;
+  Remembered* past_;
   std::vector<Between> columns_;
   std::array<int, kShrunkWidth + 1> starts_{};  // The first column that lies at or after each place.
 };
 
 }  // namespace
 
-const Filter& edge_filter() {
-  static const Filter filter{
-      .name = "edge",
-      .variants = {{"guided", "Lines fitted in a small copy, and applied to the source.",
-                    HALOTONE_LAUNCHER(edge_launcher)}},
-      .prepare_cpu = [](const Stage&) { return EdgeOnCpu(); },
-      .output = [](const Stage&, Layout source) { return Layout{source.size, Format::Gray}; }};
-  return filter;
-}
+const Helper kEdge{
+    "edge",
+    {"guided", "Lines fitted in a small copy, and applied to the source.", HALOTONE_LAUNCHER(edge_launcher)},
+    [](const Pass& pass, Store& store) -> PassFunction {
+      return EdgeOnCpu(Remembered::of(pass.owner, pass.output, store));
+    }};
 
 }  // namespace halotone::person

@@ -1,7 +1,7 @@
 #include "kernels/device/launch.cuh"
-#include "kernels/device/past.hpp"
 #include "kernels/device/quad.cuh"
 #include "kernels/person/edge.hpp"
+#include "kernels/run/remembered.hpp"
 
 namespace halotone::cuda {
 namespace {
@@ -98,12 +98,12 @@ PassFunction edge_launcher(const Pass& pass, Workspace& workspace) {
   Line* lines = workspace.allocate<Line>(small.area());
   const std::vector<Between> places = places_between(pass.output.size.width, kShrunkWidth);
   const Between* columns = workspace.upload(places.data(), places.size());
-  Past& past = Past::of(pass.identity, pass.output, workspace);
+  Remembered& past = Remembered::of(pass.owner, pass.output, workspace);
   return [=, &past, &workspace](const PassInputs& in, ImageView out) {
     launch(workspace, fit_lines_kernel, windows, in.second, in.third, fitted);
     launch(workspace, mean_lines_kernel, windows, fitted, lines);
-    const auto [last, next] = past.turn(in.history);
-    launch(workspace, apply_lines_kernel, quads, in.first, out, last, next, lines, columns);
+    past.turn(in.history);
+    launch(workspace, apply_lines_kernel, quads, in.first, out, past.last, past.next, lines, columns);
   };
 }
 

@@ -13,7 +13,7 @@ inline constexpr int kEdgeRadius = 4;  ///< Of the windows, in the small copy. I
 inline constexpr int kEdgeArea = (2 * kEdgeRadius + 1) * (2 * kEdgeRadius + 1);
 
 /// Reads the source, the small copy and the network's mask, and writes the mask at the source's size.
-const Filter& edge_filter();
+extern const Helper kEdge;
 
 /// smoothstep(0.3, 0.7), from and to bytes. Its argument may lie outside them.
 HALOTONE_PORTABLE int firmed(int level) {

@@ -3,6 +3,9 @@
 #include <array>
 
 #include "kernels/base/parallel.hpp"
+#include "kernels/plan/plan.hpp"
+#include "kernels/run/remembered.hpp"
+#include "kernels/run/store.hpp"
 
 namespace halotone::person {
 namespace {
@@ -20,13 +23,11 @@ void shrink_on_cpu(ConstImageView source, ImageView out) {
   });
 }
 
-PassFunction mask_on_cpu(const Stage& /*stage*/) {
-  const std::vector<Settled> nothing(static_cast<std::size_t>(kMaskWidth) * kMaskHeight);
-  return [values = std::make_shared<std::vector<int>>(network().memory),
-          past = std::make_shared<std::array<std::vector<Settled>, 2>>(std::array{nothing, nothing})](
+PassFunction mask_on_cpu(const Pass& pass, Store& store) {
+  return [memory = store.allocate<int>(network().memory),
+          &past = Remembered::of(pass.owner, layout_for_values<Settled>(kMaskWidth * kMaskHeight), store)](
              const PassInputs& in, ImageView out) {
     const Network& model = network();
-    int* memory = values->data();
     for_each_row(kMaskHeight, [&](int y) {
       const ConstImageView shrunk{in.first.data, kShrunkWidth, kShrunkHeight, in.first.pitch, Format::Bgr};
       const Tensor input = model.input;
@@ -34,12 +35,13 @@ PassFunction mask_on_cpu(const Stage& /*stage*/) {
     });
     run_on_cpu(model, memory);
     const int counted = presence(model.coverage, memory);
-    const Settled* last = (*past)[in.history.read].data();
-    Settled* next = (*past)[in.history.read ^ 1].data();
-    for (int y = 0; y < kMaskHeight; ++y) {
-      for (int x = 0; x < kMaskWidth; ++x, ++last, ++next) {
-        *next = settled(model.output, memory, counted, in.history.valid ? *last : 0, x, y);
-        out.row(y)[x] = level_of(*next);
+    past.turn(in.history);
+    const auto* last = reinterpret_cast<const Settled*>(past.last.data);
+    auto* next = reinterpret_cast<Settled*>(past.next.data);
+    for (int y = 0, place = 0; y < kMaskHeight; ++y) {
+      for (int x = 0; x < kMaskWidth; ++x, ++place) {
+        next[place] = settled(model.output, memory, counted, last != nullptr ? last[place] : 0, x, y);
+        out.row(y)[x] = level_of(next[place]);
       }
     }
   };
@@ -47,22 +49,12 @@ PassFunction mask_on_cpu(const Stage& /*stage*/) {
 
 }  // namespace
 
-const Filter& shrink_filter() {
-  static const Filter filter{
-      .name = "shrink",
-      .variants = {{"direct", "One pixel a thread.", HALOTONE_LAUNCHER(shrink_launcher)}},
-      .prepare_cpu = [](const Stage&) { return shrink_on_cpu; },
-      .output = [](const Stage&, Layout) { return Layout{{kShrunkWidth, kShrunkHeight}, Format::Bgr}; }};
-  return filter;
-}
+const Helper kShrink{"shrink",
+                     {"direct", "One pixel a thread.", HALOTONE_LAUNCHER(shrink_launcher)},
+                     [](const Pass&, Store&) -> PassFunction { return shrink_on_cpu; }};
 
-const Filter& mask_filter() {
-  static const Filter filter{
-      .name = "person",
-      .variants = {{"graph", "The network's layers as one CUDA graph.", HALOTONE_LAUNCHER(person_launcher)}},
-      .prepare_cpu = mask_on_cpu,
-      .output = [](const Stage&, Layout) { return Layout{{kMaskWidth, kMaskHeight}, Format::Gray}; }};
-  return filter;
-}
+const Helper kMask{"person",
+                   {"graph", "The network's layers as one CUDA graph.", HALOTONE_LAUNCHER(person_launcher)},
+                   mask_on_cpu};
 
 }  // namespace halotone::person

@@ -1,6 +1,7 @@
 #include "kernels/device/launch.cuh"
 #include "kernels/person/mask.hpp"
 #include "kernels/person/network.cuh"
+#include "kernels/run/remembered.hpp"
 
 namespace halotone::cuda {
 namespace {
@@ -41,16 +42,15 @@ PassFunction shrink_launcher(const Pass& pass, Workspace& workspace) {
 
 PassFunction person_launcher(const Pass& pass, Workspace& workspace) {
   const person::Network& model = person::network();
-  const std::size_t area = pass.output.size.area();
-  const DeviceNetwork network =
-      workspace.keep(pass.identity, [&] { return DeviceNetwork(model, workspace); });
-  Settled* past = workspace.keep(pass.identity, [&] { return workspace.allocate<Settled>(2 * area); });
-  return [=, &model, &workspace, shape = tiled(pass, workspace)](const PassInputs& in, ImageView out) {
+  const DeviceNetwork network = workspace.keep(&model, [&] { return DeviceNetwork(model, workspace); });
+  Remembered& past = Remembered::of(
+      pass.owner, layout_for_values<Settled>(person::kMaskWidth * person::kMaskHeight), workspace);
+  return [=, &model, &past, &workspace, shape = tiled(pass, workspace)](const PassInputs& in, ImageView out) {
     launch(workspace, network_input_kernel, shape, in.first, model.input, network.memory());
     network.run(workspace.stream);
+    past.turn(in.history);
     launch(workspace, settle_kernel, shape, model.output, model.coverage, network.memory(),
-           in.history.valid ? past + in.history.read * area : nullptr, past + (in.history.read ^ 1) * area,
-           out);
+           reinterpret_cast<const Settled*>(past.last.data), reinterpret_cast<Settled*>(past.next.data), out);
   };
 }
 

@@ -2,9 +2,9 @@
 
 // From the source to the network's input, and from its output to a mask that holds still.
 
-#include "kernels/chain/filter.hpp"
 #include "kernels/image/sampling.hpp"
 #include "kernels/person/network.hpp"
+#include "kernels/plan/plan.hpp"
 
 namespace halotone {
 namespace person {
@@ -15,10 +15,10 @@ inline constexpr int kShrunkWidth = 2 * kMaskWidth;
 inline constexpr int kShrunkHeight = 2 * kMaskHeight;
 
 /// Reads the source, and writes the small copy.
-const Filter& shrink_filter();
+extern const Helper kShrink;
 
 /// Reads the small copy, and writes the mask.
-const Filter& mask_filter();
+extern const Helper kMask;
 
 /// The mean of four pixels spread over the cell, at the same cost for any source.
 HALOTONE_PORTABLE Color shrunk_pixel(const ConstImageView& source, const int (&columns)[2],

@@ -11,7 +11,8 @@ namespace {
 
 PictureId shrunk_source(Wiring& wiring) {
   if (const std::string why = why_no_person(); !why.empty()) throw UsageError(why);
-  return wiring.run_once({.filter = &person::shrink_filter()}, {wiring.bare_source()});
+  return wiring.run_once(person::kShrink, {wiring.bare_source()},
+                         {{person::kShrunkWidth, person::kShrunkHeight}, Format::Bgr});
 }
 
 }  // namespace
@@ -29,13 +30,14 @@ bool finds_person(const Chain& chain) {
 }
 
 PictureId rough_person_mask(Wiring& wiring) {
-  return wiring.run_once({.filter = &person::mask_filter()}, {shrunk_source(wiring)});
+  return wiring.run_once(person::kMask, {shrunk_source(wiring)},
+                         {{person::kMaskWidth, person::kMaskHeight}, Format::Gray});
 }
 
 PictureId person_mask(Wiring& wiring) {
-  return wiring.run_once(
-      {.filter = &person::edge_filter()},
-      {wiring.bare_source(), shrunk_source(wiring), rough_person_mask(wiring)});
+  return wiring.run_once(person::kEdge,
+                         {wiring.bare_source(), shrunk_source(wiring), rough_person_mask(wiring)},
+                         {wiring.layout_of(wiring.bare_source()).size, Format::Gray});
 }
 
 }  // namespace halotone

@@ -38,7 +38,7 @@ bool merge(Pass& last, const Pass& next, const Chain& chain) {
   side = std::move(ops);
   if (next.core) {
     last.core = next.core;
-    last.identity = next.identity;
+    last.owner = next.owner;
     last.variant = next.variant;
     last.block = next.block;
   }
@@ -60,20 +60,22 @@ class Planner final : public Wiring {
         layers_(plan_unpacking(builder_)),
         named_{{std::string(kSourceLayer), layers_}},
         bare_source_(layers_.color),
-        hider_(room_hider(chain)) {
+        hider_(room_hider(chain)),
+        earlier_(earlier) {
     builder_.plan.hides_room = hider_ != nullptr;
     if (hider_ != nullptr) with_room_[bare_source_] = std::nullopt;
-    // What a stage remembers from before the background was set has the room in it.
-    if (earlier != nullptr && (earlier->hides_room || hider_ == nullptr)) reusable_ = earlier->tables;
+    builder_.plan.tables.reserve(chain.size());
   }
 
   Plan plan() && {
     for (place_ = 0; place_ < std::ssize(chain_); ++place_) {
       const Stage& stage = chain_[place_];
+      builder_.stage = stage.id;
       if (stage.enabled) add_stage(in_pixels(stage, layout_of(layers_.color).size.height));
       if (!stage.name.empty()) named_[stage.name] = layers_;
     }
     std::vector<Pass>& passes = builder_.plan.passes;
+    builder_.stage = 0;
     enlarge_result();
     if (layers_.alpha) {
       passes.push_back(builder_.make_alpha_pass(AlphaOp::Attach, layers_.color, *layers_.alpha));
@@ -109,12 +111,30 @@ class Planner final : public Wiring {
     return result;
   }
 
-  PictureId run_once(const Stage& stage, std::vector<PictureId> reads) override {
+  PictureId run(const PixelOps& ops, PictureId picture) override {
+    const Layout input = layout_of(picture);
+    Pass& pass = pending_.emplace_back(builder_.make_pass("table", task::Filters(), {picture},
+                                                          {input.size, format_after(ops, input.format)}));
+    pass.before = ops;
+    return pass.writes;
+  }
+
+  PictureId run(const Helper& helper, const Stage& served, std::vector<PictureId> reads,
+                Layout output) override {
+    Pass& pass = pending_.emplace_back(helper_pass(helper, std::move(reads), output));
+    pass.core = served;
+    return pass.writes;
+  }
+
+  PictureId run_once(const Helper& helper, std::vector<PictureId> reads, Layout output) override {
     std::vector<Pass>& passes = builder_.plan.passes;
     const auto found = std::ranges::find_if(
-        passes, [&](const Pass& pass) { return pass.core == stage && pass.reads == reads; });
-    return found != passes.end() ? found->writes
-                                 : passes.emplace_back(stage_pass(stage, std::move(reads), {})).writes;
+        passes, [&](const Pass& pass) { return pass.task == Task(&helper) && pass.reads == reads; });
+    if (found != passes.end()) return found->writes;
+    const StageId asker = std::exchange(builder_.stage, 0);
+    passes.push_back(helper_pass(helper, std::move(reads), output));
+    builder_.stage = asker;
+    return passes.back().writes;
   }
 
   ColorAndAlpha filtered(const Stage& stage) override {
@@ -150,8 +170,10 @@ class Planner final : public Wiring {
     if (found == with_room_.end()) return picture;
     if (!found->second) {
       const ColorAndAlpha given = std::exchange(layers_, picture);
+      const StageId asker = std::exchange(builder_.stage, hider_->id);
       found->second = hider_->filter->wire(in_pixels(*hider_, layout_of(picture.color).size.height), *this);
       layers_ = given;
+      builder_.stage = asker;
     }
     return *found->second;
   }
@@ -184,29 +206,40 @@ class Planner final : public Wiring {
     pass.helpers = std::exchange(pending_, {});
   }
 
+  Pass helper_pass(const Helper& helper, std::vector<PictureId> reads, Layout output) {
+    Pass pass = builder_.make_pass(helper.name, &helper, std::move(reads), output);
+    if (gpu_) std::tie(pass.variant, pass.block) = std::pair(&helper.variant, helper.variant.block);
+    return pass;
+  }
+
   const StageTables& tables_for(const Stage& stage, Layout input) {
-    const auto found = std::ranges::find_if(reusable_, [&](const StageTables& tables) {
-      return tables.stage.id == stage.id && tables.stage.filter == stage.filter &&
-             tables.stage.values == stage.values && tables.input == input;
-    });
-    std::vector<StageTables>& tables = builder_.plan.tables;
-    if (found == reusable_.end()) {
-      tables.push_back({stage, input,
-                        stage.filter->pixel_ops ? stage.filter->pixel_ops(stage, input) : std::nullopt,
-                        new_identity()});
-    } else {
-      // Taken out, so that a stage that was copied does not share its past with the original.
-      tables.push_back(std::move(*found));
-      reusable_.erase(found);
+    const Owner owner = builder_.add_owner(builder_.stage, stage.filter->name);
+    for (const StageTables& tables :
+         earlier_ != nullptr ? std::span(earlier_->tables) : std::span<const StageTables>()) {
+      if (tables.owner == owner && tables.input == input && tables.stage.filter == stage.filter &&
+          tables.stage.values == stage.values)
+        return builder_.plan.tables.emplace_back(tables);
     }
-    return tables.back();
+    std::optional<PixelOps> ops =
+        stage.filter->pixel_ops ? stage.filter->pixel_ops(stage, input) : std::nullopt;
+    for (PixelOp& op : ops ? std::span(*ops) : std::span<PixelOp>()) {
+      std::visit(
+          [&](auto& kind) {
+            if constexpr (requires { kind.owner; }) kind.owner = owner;
+          },
+          op);
+    }
+    return builder_.plan.tables.emplace_back(StageTables{stage, input, std::move(ops), owner});
   }
 
   Pass stage_pass(const Stage& stage, std::vector<PictureId> reads, Block shared_block) {
     const Layout input = layout_of(reads.front());
     const StageTables& tables = tables_for(stage, input);
     const std::optional<PixelOps>& ops = tables.ops;
-    Pass pass{.name = std::string(stage.filter->name), .reads = std::move(reads), .input = input};
+    Pass pass{.name = std::string(stage.filter->name),
+              .owner = tables.owner,
+              .reads = std::move(reads),
+              .input = input};
     if (gpu_) {
       const Block asked = stage.block_or(shared_block);
       pass.variant = &choose_variant({&stage, input, asked, *gpu_});
@@ -220,7 +253,6 @@ class Planner final : public Wiring {
       pass.before = simplified(*ops, input.format);
     } else {
       pass.core = stage;
-      pass.identity = tables.identity;
     }
     const int cell = cell_of(stage);
     pass.output = {{divide_up(input.size.width, cell), divide_up(input.size.height, cell)},
@@ -277,9 +309,9 @@ class Planner final : public Wiring {
   std::map<std::string, ColorAndAlpha> named_;
   PictureId bare_source_;
   const Stage* hider_;
+  const Plan* earlier_;
   // The pictures that show a room that is to be hidden, each with its form without, once that is planned.
   std::map<PictureId, std::optional<ColorAndAlpha>> with_room_;
-  std::vector<StageTables> reusable_;
   int place_ = 0;              // Of the stage that is being planned.
   bool listed_ = false;        // Whether its own pass is in the plan.
   std::vector<Pass> pending_;  // Its passes that are not.
@@ -288,7 +320,20 @@ class Planner final : public Wiring {
 }  // namespace
 
 Footprint Pass::footprint(const GpuLimits& gpu) const {
-  return core ? variant->footprint(launch(gpu)) : four_pixels_a_thread(launch(gpu));
+  return core || std::holds_alternative<const Helper*>(task) ? variant->footprint(launch(gpu))
+                                                             : four_pixels_a_thread(launch(gpu));
+}
+
+bool Pass::does_the_same_as(const Pass& other) const {
+  const auto work_of = [](const Pass& pass) {
+    return std::tie(pass.owner, pass.variant, pass.block, pass.input, pass.output, pass.task, pass.core,
+                    pass.before, pass.after);
+  };
+  const auto repeats = [](const Pass& pass) {
+    return std::ranges::count(pass.reads, pass.reads.empty() ? 0 : pass.reads.front());
+  };
+  return reads.size() == other.reads.size() && repeats(*this) == repeats(other) &&
+         work_of(*this) == work_of(other);
 }
 
 Plan make_plan(const Chain& chain, const FrameFormat& source, const PlanOptions& options,

@@ -24,32 +24,47 @@ struct PlanOptions {
 namespace task {
 
 /// Runs the pass's `before`, `core` and `after`.
-struct Filters {};
+struct Filters {
+  bool operator==(const Filters&) const = default;
+};
 
 /// Makes part of the frame Bgr, or its alpha Gray. A GPU can also write the colour's gray.
 struct Convert {
   FrameFormat format;
   Rect window;
   bool alpha = false;
+  bool operator==(const Convert&) const = default;
 };
 
 struct Resample {
   AxisScale across, down;
+  bool operator==(const Resample&) const = default;
 };
 
 struct Turn {
   Orientation orientation;
+  bool operator==(const Turn&) const = default;
 };
 
 /// Repeats each pixel, across and down.
 struct Enlarge {
   int times;
+  bool operator==(const Enlarge&) const = default;
 };
 
 }  // namespace task
 
+/// A pass that serves filters and is none itself, such as a light meter. Its `core` is the stage that it
+/// serves, if one.
+struct Helper {
+  std::string_view name;
+  Variant variant;
+  PassFunction (*prepare_cpu)(const Pass&, Store&);
+};
+
 /// An AlphaOp reads the colour, and then its alpha.
-using Task = std::variant<task::Filters, task::Convert, task::Resample, task::Turn, task::Enlarge, AlphaOp>;
+using Task = std::variant<task::Filters, task::Convert, task::Resample, task::Turn, task::Enlarge, AlphaOp,
+                          const Helper*>;
 
 /// A place in Plan::pictures.
 using PictureId = int;
@@ -62,8 +77,7 @@ struct Pass {
   PixelOps before;
   std::optional<Stage> core;  ///< The stage that has a kernel of its own, if any.
   PixelOps after;
-  std::shared_ptr<const void>
-      identity;  ///< Of the core. It is the same in later plans, until that stage changes.
+  Owner owner;
 
   std::vector<PictureId> reads;
   PictureId writes = 0;
@@ -83,6 +97,9 @@ struct Pass {
     return {core ? &*core : nullptr, core_input(), block, gpu};
   }
   [[nodiscard]] Footprint footprint(const GpuLimits& gpu) const;
+
+  /// Whether what was prepared for one serves for the other.
+  [[nodiscard]] bool does_the_same_as(const Pass& other) const;
 };
 
 struct PlannedPicture {
@@ -97,8 +114,11 @@ struct StageTables {
   Stage stage;
   Layout input;
   std::optional<PixelOps> ops;
-  std::shared_ptr<const void> identity;
+  Owner owner;
 };
+
+/// Of the buffers between passes. Every plan has it.
+inline constexpr Owner kPicturesOwner{0, "pictures"};
 
 struct Plan {
   FrameFormat source;
@@ -107,6 +127,7 @@ struct Plan {
   std::vector<PlannedPicture> pictures;
   std::vector<std::size_t> buffers;  ///< Their bytes. Pictures that are never alive together share one.
   std::vector<StageTables> tables;
+  std::vector<Owner> owners{kPicturesOwner};  ///< Of all its passes and operations.
   bool hides_room = false;
 
   [[nodiscard]] Layout output() const { return passes.back().output; }
@@ -118,8 +139,7 @@ struct Plan {
 /// The passes that run `chain` on frames of that format, on that GPU or else the CPU. Automatic palettes must
 /// have their colours. Throws if a variant or a block shape set by hand cannot run.
 ///
-/// A stage that is in the `earlier` plan, with the same id, values and input, gets the very same tables. That
-/// saves making them, and tells a backend that what it built from them, and remembers, still holds.
+/// A stage that is in the `earlier` plan with the same values and input has its operations taken from there.
 Plan make_plan(const Chain& chain, const FrameFormat& source, const PlanOptions& options,
                const std::optional<GpuLimits>& gpu, const Plan* earlier = nullptr);
 

@@ -18,10 +18,18 @@ PictureId PlanBuilder::add_picture(Layout layout) {
   return static_cast<PictureId>(plan.pictures.size()) - 1;
 }
 
-Pass PlanBuilder::make_pass(std::string name, const Task& task, std::vector<PictureId> reads, Layout output) {
+Owner PlanBuilder::add_owner(StageId id, std::string_view work) {
+  const auto turn = std::ranges::count_if(
+      plan.owners, [&](const Owner& other) { return other.stage == id && other.work == work; });
+  return plan.owners.emplace_back(Owner{id, work, static_cast<int>(turn)});
+}
+
+Pass PlanBuilder::make_pass(std::string_view name, const Task& task, std::vector<PictureId> reads,
+                            Layout output) {
   const Layout input = reads.empty() ? output : layout_of(reads.front());
-  return {.name = std::move(name),
+  return {.name = std::string(name),
           .task = task,
+          .owner = add_owner(stage, name),
           .reads = std::move(reads),
           .writes = add_picture(output),
           .variant = on_gpu_ ? &kPlainKernel : &kPlainCpu,

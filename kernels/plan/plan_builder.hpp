@@ -10,10 +10,12 @@ class PlanBuilder {
   PlanBuilder(const FrameFormat& source, const std::optional<GpuLimits>& gpu, Block block);
 
   PictureId add_picture(Layout layout);
+  /// The next of that stage and work.
+  Owner add_owner(StageId id, std::string_view work);
   [[nodiscard]] Layout layout_of(PictureId picture) const { return plan.pictures[picture].layout; }
 
   /// A pass that is no stage's, with a new picture to write. The caller gives it its place.
-  Pass make_pass(std::string name, const Task& task, std::vector<PictureId> reads, Layout output);
+  Pass make_pass(std::string_view name, const Task& task, std::vector<PictureId> reads, Layout output);
   Pass make_alpha_pass(AlphaOp step, PictureId color, PictureId alpha);
 
   /// Where the first pass only wants the frame's gray, and nothing else reads the frame, has the conversion
@@ -24,6 +26,7 @@ class PlanBuilder {
   void assign_buffers();
 
   Plan plan;
+  StageId stage = 0;  ///< Whose passes are being made.
 
  private:
   bool on_gpu_;

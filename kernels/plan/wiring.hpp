@@ -29,14 +29,17 @@ class Wiring {
   [[nodiscard]] virtual Layout layout_of(PictureId picture) const = 0;
   [[nodiscard]] virtual const Chain& chain() const = 0;
 
-  /// One pass of a stage's own kernel, on up to three pictures. Its filter need not be in a registry. A stage
-  /// that is made for the purpose takes the id of the one that it serves, and so keeps its tables and its
-  /// past.
+  /// One pass of a stage's own kernel, on up to three pictures. It may be another filter's, made for the
+  /// purpose.
   virtual PictureId run(const Stage& stage, std::vector<PictureId> reads) = 0;
+  /// One pass of operations alone.
+  virtual PictureId run(const PixelOps& ops, PictureId picture) = 0;
+  virtual PictureId run(const Helper& helper, const Stage& served, std::vector<PictureId> reads,
+                        Layout output) = 0;
 
-  /// The same for work that stages share: it runs once however often it is asked for, and is timed by itself.
-  /// It reads only the source and other such work.
-  virtual PictureId run_once(const Stage& stage, std::vector<PictureId> reads) = 0;
+  /// For work that stages share: it runs once however often it is asked for, and is timed by itself. It reads
+  /// only the source and other such work.
+  virtual PictureId run_once(const Helper& helper, std::vector<PictureId> reads, Layout output) = 0;
 
   /// `run` on the picture that the stage is given, weighed by alpha where the filter mixes pixels.
   virtual ColorAndAlpha filtered(const Stage& stage) = 0;

@@ -6,7 +6,9 @@
 
 namespace halotone {
 
-void require_as_planned(const Frame& frame, const FrameFormat& format, const Targets& targets, Size output) {
+void require_as_planned(const Frame& frame, const Targets& targets, const Plan& plan) {
+  const FrameFormat& format = plan.source;
+  const Size output = plan.output().size;
   if (frame.format != format) throw std::logic_error("the frame's format is not the plan's");
   for (const Planes* planes : {&frame.planes, &frame.previous, &frame.next}) {
     if (planes != &frame.planes && planes->front().data == nullptr) continue;

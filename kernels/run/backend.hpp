@@ -46,8 +46,12 @@ class Backend {
   /// Nothing for the CPU.
   [[nodiscard]] virtual std::optional<Gpu> gpu() const = 0;
 
-  /// No frame may be in flight. Stages whose tables were in the last plan keep what they remember.
-  virtual void load(const Plan& plan) = 0;
+  /// For the frames that are submitted from now on. It waits for nothing. A stage that was in the last plan
+  /// keeps its memory, unless a background has come on: what it remembers would show the room.
+  virtual void load(std::shared_ptr<const Plan> plan) = 0;
+
+  /// How often it has asked for memory.
+  [[nodiscard]] virtual int allocations() const = 0;
 
   /// Starts a frame. It and the targets must live until the matching `collect`. Throws
   /// std::logic_error if they are not what the plan is for.
@@ -60,8 +64,8 @@ class Backend {
   virtual Palette cluster(std::span<const Color> samples, int count) = 0;
 };
 
-/// Throws std::logic_error unless the frame has that format, and the targets suit a result of that size.
-void require_as_planned(const Frame& frame, const FrameFormat& format, const Targets& targets, Size output);
+/// Throws std::logic_error unless the frame and the targets suit the plan.
+void require_as_planned(const Frame& frame, const Targets& targets, const Plan& plan);
 
 std::unique_ptr<Backend> make_cpu_backend();
 std::unique_ptr<Backend> make_cuda_backend(const Gpu& gpu);

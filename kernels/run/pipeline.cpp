@@ -10,10 +10,9 @@ namespace halotone {
 
 bool Pipeline::configure(const Chain& chain, const FrameFormat& source, const PlanOptions& options) {
   if (loaded_ && chain == chain_ && std::ranges::equal(chain, chain_, {}, &Stage::id, &Stage::id) &&
-      source == plan_.source && options == options_)
+      source == plan_->source && options == options_)
     return false;
-  const std::optional<Gpu> gpu = backend_->gpu();
-  Plan plan = make_plan(chain, source, options, gpu ? std::optional(gpu->limits) : std::nullopt, &plan_);
+  auto plan = std::make_shared<const Plan>(make_plan(chain, source, options, limits_, plan_.get()));
   loaded_ = false;  // If loading fails, the backend holds no plan, and the next call must load one.
   backend_->load(plan);
   plan_ = std::move(plan);

@@ -9,15 +9,16 @@ namespace halotone {
 /// A backend and the plan that it runs. Pipelines share nothing, so several can run at once.
 class Pipeline {
  public:
-  explicit Pipeline(std::unique_ptr<Backend> backend) : backend_(std::move(backend)) {}
+  explicit Pipeline(std::unique_ptr<Backend> backend) : backend_(std::move(backend)) {
+    if (const std::optional<Gpu> gpu = backend_->gpu()) limits_ = gpu->limits;
+  }
 
-  /// Plans again if anything differs from the last call, and returns whether it did. No frame may be in
-  /// flight then. A chain that cannot run throws, and leaves the old plan in place. Stages that are
-  /// as they were keep their tables, and what they remember.
+  /// Plans again if anything differs from the last call, and returns whether it did. A chain that cannot
+  /// run throws, and leaves the old plan in place.
   bool configure(const Chain& chain, const FrameFormat& source, const PlanOptions& options);
 
-  [[nodiscard]] const Plan& plan() const { return plan_; }
-  [[nodiscard]] Size output_size() const { return plan_.output().size; }
+  [[nodiscard]] const Plan& plan() const { return *plan_; }
+  [[nodiscard]] Size output_size() const { return plan_->output().size; }
 
   /// The layout of a host target in `format`.
   [[nodiscard]] Layout target_layout(Format format) const;
@@ -34,9 +35,10 @@ class Pipeline {
  private:
   std::unique_ptr<Backend> backend_;
   Chain chain_;
+  std::optional<GpuLimits> limits_;
   bool loaded_ = false;
   PlanOptions options_;
-  Plan plan_;
+  std::shared_ptr<const Plan> plan_ = std::make_shared<Plan>();
 };
 
 }  // namespace halotone

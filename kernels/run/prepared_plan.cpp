@@ -7,36 +7,52 @@
 
 namespace halotone {
 
-PreparedPlan::PreparedPlan(const Plan& plan, const Prepare& prepare, const Allocate& allocate)
-    : timed_together_(1), result_(plan.passes.back().writes) {
-  std::vector<std::uint8_t*> buffers(plan.buffers.size());
-  std::ranges::transform(plan.buffers, buffers.begin(), allocate);
-  for (const auto& [layout, buffer] : plan.pictures)
-    pictures_.push_back(view_of(buffer == PlannedPicture::kNoBuffer ? nullptr : buffers[buffer], layout));
+void PreparedPlan::load(std::shared_ptr<const Plan> plan, Store& store, const Prepare& prepare) {
+  const std::shared_ptr<const Plan> replaced = std::exchange(plan_, nullptr);
+  std::vector<Work> earlier = std::exchange(work_, {});
+  std::vector<Work> work;
+  std::size_t group = 0;
   const auto add = [&](const Pass& pass) {
-    timed_together_.back().push_back({pass.name, prepare(pass), pass.reads, pass.writes});
+    const auto same =
+        std::ranges::find_if(earlier, [&](const Work& old) { return old.pass->does_the_same_as(pass); });
+    work.push_back({&pass,
+                    same != earlier.end() ? std::move(same->function)
+                                          : store.within(pass.owner, [&] { return prepare(pass); }),
+                    group});
   };
-  for_each_pass(plan.unpack, add);
-  for (const Pass& pass : plan.passes) {
-    timed_together_.emplace_back();
+  for_each_pass(plan->unpack, add);
+  for (const Pass& pass : plan->passes) {
+    ++group;
     for_each_pass(pass.helpers, add);
     add(pass);
   }
+  store.within(kPicturesOwner, [&] {
+    std::vector<std::uint8_t*> buffers(plan->buffers.size());
+    std::ranges::transform(plan->buffers, buffers.begin(),
+                           [&](std::size_t bytes) { return store.allocate<std::uint8_t>(bytes); });
+    pictures_.clear();
+    for (const auto& [layout, buffer] : plan->pictures)
+      pictures_.push_back(view_of(buffer == PlannedPicture::kNoBuffer ? nullptr : buffers[buffer], layout));
+  });
+  store.keep_only(plan->owners);
+  work_ = std::move(work);
+  plan_ = std::move(plan);
 }
 
 void PreparedPlan::run(const Frame& frame, ImageView result, const History& history,
                        const std::function<void(std::size_t)>& mark) const {
   const auto input = [&](const Work& work, std::size_t place) -> ConstImageView {
-    if (place >= work.reads.size()) return {};
-    const ImageView& picture = pictures_[work.reads[place]];
+    if (place >= work.pass->reads.size()) return {};
+    const ImageView& picture = pictures_[work.pass->reads[place]];
     if (picture.data != nullptr) return picture;
     return {frame.planes[0].data, picture.width, picture.height, frame.planes[0].pitch, picture.format};
   };
-  for (std::size_t group = 0; group < timed_together_.size(); ++group) {
-    for (const Work& work : timed_together_[group]) {
-      const TraceRange range(work.name.c_str());
-      work.function({input(work, 0), input(work, 1), input(work, 2), &frame, history},
-                    work.writes == result_ ? result : pictures_[work.writes]);
+  auto work = work_.begin();
+  for (std::size_t group = 0; group <= plan_->passes.size(); ++group) {
+    for (; work != work_.end() && work->group == group; ++work) {
+      const TraceRange range(work->pass->name.c_str());
+      work->function({input(*work, 0), input(*work, 1), input(*work, 2), &frame, history},
+                     work->pass == &plan_->passes.back() ? result : pictures_[work->pass->writes]);
     }
     if (mark) mark(group);
   }

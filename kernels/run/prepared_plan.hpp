@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/plan/plan.hpp"
+#include "kernels/run/store.hpp"
 
 namespace halotone {
 
@@ -9,10 +10,11 @@ class PreparedPlan {
  public:
   using Prepare = std::function<PassFunction(const Pass&)>;
 
-  /// Gives memory that outlives this.
-  using Allocate = std::function<std::uint8_t*(std::size_t bytes)>;
+  /// Takes the place of the last plan, and prepares only the passes that differ from that one's. If it
+  /// throws, there is no plan.
+  void load(std::shared_ptr<const Plan> plan, Store& store, const Prepare& prepare);
 
-  PreparedPlan(const Plan& plan, const Prepare& prepare, const Allocate& allocate);
+  [[nodiscard]] const Plan& plan() const { return *plan_; }
 
   /// Runs or queues every pass. `mark` is called with 0 after unpacking, and with n after the nth pass.
   void run(const Frame& frame, ImageView result, const History& history = {},
@@ -20,15 +22,14 @@ class PreparedPlan {
 
  private:
   struct Work {
-    std::string name;
+    const Pass* pass;
     PassFunction function;
-    std::vector<PictureId> reads;
-    PictureId writes;
+    std::size_t group;  ///< Those of one group are timed together.
   };
 
-  std::vector<std::vector<Work>> timed_together_;
+  std::shared_ptr<const Plan> plan_;
+  std::vector<Work> work_;
   std::vector<ImageView> pictures_;  // With no data for the frame itself.
-  PictureId result_;
 };
 
 }  // namespace halotone

@@ -226,7 +226,8 @@ class DoomedBackend final : public Backend {
 
   explicit DoomedBackend(bool hangs) : hangs_(hangs) {}
   [[nodiscard]] std::optional<Gpu> gpu() const override { return std::nullopt; }
-  void load(const Plan& plan) override { cpu_->load(plan); }
+  void load(std::shared_ptr<const Plan> plan) override { cpu_->load(std::move(plan)); }
+  [[nodiscard]] int allocations() const override { return cpu_->allocations(); }
   void submit(const Frame& frame, const Targets& targets, Continuity step) override {
     cpu_->submit(frame, targets, step);
   }

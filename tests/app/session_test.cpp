@@ -230,7 +230,8 @@ TEST_F(SessionTest, AGifFollowsAPaletteThatChangesAndChangesBack) {
 class FaultingBackend final : public Backend {
  public:
   [[nodiscard]] std::optional<Gpu> gpu() const override { return std::nullopt; }
-  void load(const Plan& plan) override { cpu_->load(plan); }
+  void load(std::shared_ptr<const Plan> plan) override { cpu_->load(std::move(plan)); }
+  [[nodiscard]] int allocations() const override { return cpu_->allocations(); }
   Timings collect() override { return cpu_->collect(); }
   Palette cluster(std::span<const Color> samples, int count) override {
     return cpu_->cluster(samples, count);

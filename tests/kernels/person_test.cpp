@@ -42,8 +42,9 @@ TEST_P(PersonTest, TheNetworkAgreesWithMediaPipe) {
       {77, 151}, {77, 151}, {77, 151},  {78, 150}, {80, 148}, {84, 146}, {87, 142}, {90, 139}, {91, 134},
       {90, 133}, {74, 131}, {69, 129},  {65, 129}, {61, 132}, {59, 138}, {59, 142}, {57, 145}, {51, 148},
       {48, 150}, {44, 152}, {38, 156},  {34, 162}, {31, 166}, {28, 170}, {27, 173}, {25, 175}, {24, 176}};
-  const Image mask =
-      run(Chain{{.filter = &person::shrink_filter()}, {.filter = &person::mask_filter()}}, astronaut());
+  const Filter rough{
+      .wire = [](const Stage&, Wiring& wiring) { return ColorAndAlpha{rough_person_mask(wiring)}; }};
+  const Image mask = run(Chain{{.filter = &rough}}, astronaut());
   double both = 0;
   double either = 0;
   for (int row = 0; row < std::ssize(runs); ++row) {

@@ -69,9 +69,9 @@ TEST(PlanTest, MakesTablesAgainOnlyForTheStageThatChanged) {
   const Plan second = make_plan(chain, source, {}, kAmpere, &first);
   const auto op_of = [](const Plan& plan, int pass) { return plan.passes.at(pass).before.at(0); };
   EXPECT_EQ(std::get<op::Match>(op_of(first, 0)).matcher, std::get<op::Match>(op_of(second, 0)).matcher);
-  EXPECT_NE(std::get<op::Mask>(op_of(first, 1)).image, std::get<op::Mask>(op_of(second, 1)).image);
-  EXPECT_EQ(std::get<op::Hold>(op_of(first, 2)).identity, std::get<op::Hold>(op_of(second, 2)).identity);
-  EXPECT_NE(std::get<op::Hold>(op_of(second, 2)).identity, std::get<op::Hold>(op_of(second, 3)).identity);
+  EXPECT_EQ(std::get<op::Mask>(op_of(first, 1)).owner, std::get<op::Mask>(op_of(second, 1)).owner);
+  EXPECT_EQ(std::get<op::Hold>(op_of(first, 2)).owner, std::get<op::Hold>(op_of(second, 2)).owner);
+  EXPECT_NE(std::get<op::Hold>(op_of(second, 2)).owner, std::get<op::Hold>(op_of(second, 3)).owner);
 }
 
 TEST(PlanTest, TakesTheFastestVariantThatCanRun) {

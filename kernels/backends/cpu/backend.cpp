@@ -20,27 +20,20 @@ class CpuBackend final : public Backend {
  public:
   [[nodiscard]] std::optional<Gpu> gpu() const override { return std::nullopt; }
 
-  void load(const Plan& plan) override {
-    plan_.reset();
-    source_ = plan.source;
-    result_.reshape(plan.output());
-    buffers_.resize(plan.buffers.size());
-    auto buffer = buffers_.begin();
-    plan_.emplace(
-        plan, [this](const Pass& pass) { return prepare(pass); },
-        [&](std::size_t bytes) {
-          buffer->resize(bytes);
-          return buffer++->data();
-        });
-    tables_.sweep();
+  void load(std::shared_ptr<const Plan> plan) override {
+    if (!std::exchange(hides_room_, plan->hides_room) && hides_room_) history_.started = false;
+    result_ = results_.within({}, [&] { return results_.image(plan->output()); });
+    plan_.load(std::move(plan), store_, [this](const Pass& pass) { return prepare(pass); });
   }
 
+  [[nodiscard]] int allocations() const override { return store_.allocations() + results_.allocations(); }
+
   void submit(const Frame& frame, const Targets& targets, Continuity step) override {
-    require_as_planned(frame, source_, targets, result_.layout().size);
+    require_as_planned(frame, targets, plan_.plan());
     history_.advance(step);
     Timings timings;
     double begun = now();
-    plan_->run(on_host(frame), result_.view(), history_, [&](std::size_t pass) {
+    plan_.run(on_host(frame), result_, history_, [&](std::size_t pass) {
       const double ended = now();
       (pass == 0 ? timings.unpack : timings.passes.emplace_back()) =
           1e6 * (ended - std::exchange(begun, ended));
@@ -61,22 +54,23 @@ class CpuBackend final : public Backend {
     return cluster_on_cpu(samples, count);
   }
 
-  Image take_result() && { return std::move(result_); }
+  [[nodiscard]] ImageView result() const { return result_; }
 
  private:
   struct Work {
     PassFunction function;
-    Layout output;
+    Layout layout;
+    ImageView output;
   };
 
   void deliver(ImageView target, Color matte) {
     if (target.format != Format::Yuv420) {
-      convert(result_.view(), target);
+      convert(result_, target);
     } else if (result_.layout().format != Format::Bgra) {
-      to_yuv420(result_.view(), target);
+      to_yuv420(result_, target);
     } else {
       opaque_.reshape(result_.layout());
-      convert(result_.view(), opaque_.view());
+      convert(result_, opaque_.view());
       lay_on_matte(opaque_.view(), matte);
       to_yuv420(opaque_.view(), target);
     }
@@ -87,6 +81,8 @@ class CpuBackend final : public Backend {
         [&]<class Kind>(const Kind& task) {
           if constexpr (std::is_same_v<Kind, task::Filters>) {
             return prepare_filters(pass);
+          } else if constexpr (std::is_same_v<Kind, const Helper*>) {
+            return task->prepare_cpu(pass, store_);
           } else {
             return prepare_on_cpu(task);
           }
@@ -102,35 +98,29 @@ class CpuBackend final : public Backend {
       if (ops.empty()) return;
       const Layout input = layout;
       layout.format = format_after(ops, layout.format);
-      steps.push_back({prepare_on_cpu(ops, input, tables_), layout});
+      steps.push_back({prepare_on_cpu(ops, input, store_), layout});
     };
     add(pass.before);
     if (pass.core) {
       if (pass.after.empty()) layout = pass.output;
-      steps.push_back(
-          {tables_.get(pass.identity, [&] { return pass.core->filter->prepare_cpu(*pass.core); }), layout});
+      steps.push_back({pass.core->filter->prepare_cpu(pass, store_), layout});
     }
     add(pass.after);
     if (steps.empty()) return convert;
-    for (std::size_t i = 0; i + 1 < steps.size(); ++i)
-      between_[i % 2].resize(std::max(between_[i % 2].size(), steps[i].output.bytes()));
-    return [this, steps](PassInputs in, ImageView out) {
-      for (std::size_t i = 0; i < steps.size(); ++i) {
-        const ImageView to = i + 1 == steps.size() ? out : view_of(between_[i % 2].data(), steps[i].output);
-        steps[i].function(in, to);
-        in.first = to;
+    for (Work& step : std::span(steps).first(steps.size() - 1)) step.output = store_.image(step.layout);
+    return [steps](PassInputs in, ImageView out) {
+      for (const Work& step : steps) {
+        step.function(in, &step == &steps.back() ? out : step.output);
+        in.first = step.output;
       }
     };
   }
 
   History history_;
-  TableCache tables_;
-  FrameFormat source_;
-  std::vector<std::vector<std::uint8_t>> buffers_;
-  std::array<std::vector<std::uint8_t>, 2>
-      between_;  // Within a pass, each step reads one and writes the other.
-  std::optional<PreparedPlan> plan_;
-  Image result_;
+  bool hides_room_ = false;
+  Store store_, results_;
+  PreparedPlan plan_;
+  ImageView result_;
   Image opaque_;
   std::deque<Timings> finished_;
 };
@@ -141,9 +131,9 @@ std::unique_ptr<Backend> make_cpu_backend() { return std::make_unique<CpuBackend
 
 Image run_on_cpu(const Chain& chain, const Frame& frame, const PlanOptions& options) {
   CpuBackend backend;
-  backend.load(make_plan(chain, frame.format, options, std::nullopt));
+  backend.load(std::make_shared<Plan>(make_plan(chain, frame.format, options, std::nullopt)));
   backend.submit(frame, {}, Continuity::Restart);
-  return std::move(backend).take_result();
+  return converted(backend.result(), backend.result().format);
 }
 
 }  // namespace halotone

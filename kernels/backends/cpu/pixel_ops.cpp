@@ -12,20 +12,24 @@
 #include "kernels/backends/cpu/work_row.hpp"
 #include "kernels/base/parallel.hpp"
 #include "kernels/filters/steady/steady.hpp"
+#include "kernels/image/resample.hpp"
 #include "kernels/image/vectors.hpp"
 #include "kernels/palette/memo_search.hpp"
 #include "kernels/palette/ordered_dither.hpp"
+#include "kernels/run/remembered.hpp"
 
 namespace halotone {
 namespace {
 
-/// A copy of a picture in which each row is its planes, one after another.
-Image planar_copy(ConstImageView picture) {
-  Image planar({{picture.row_bytes(), picture.height}, Format::Gray});
-  WorkRow row(picture.width);
-  for (int y = 0; y < picture.height; ++y) {
-    row.read(picture, y);
-    std::memcpy(planar.view().row(y), row[0], picture.row_bytes());
+/// The mask's file at that size, in which each row is its planes, one after another.
+ImageView planar_pattern(ConstImageView file, Size size, Store& store) {
+  const ImageView stretched = store.image({size, Format::Bgr});
+  stretch(file, stretched);
+  const ImageView planar = store.image({{stretched.row_bytes(), size.height}, Format::Gray});
+  WorkRow row(size.width);
+  for (int y = 0; y < size.height; ++y) {
+    row.read(stretched, y);
+    std::memcpy(planar.row(y), row[0], planar.width);
   }
   return planar;
 }
@@ -101,25 +105,17 @@ void match_colors(Color* __restrict colors, const Matcher& matcher, MemoSearch s
     colors[x] = tables.colors[dither_ordered(colors[x], threshold_at(thresholds, x, y), tables, search)];
 }
 
-/// What a stage remembers of the last frame, and of this one.
-struct Remembered {
-  std::array<Image, 2> rows;
-  std::array<bool, 2> written{};
-};
-
 /// Changes row `y`. Several threads call it at once.
 using RowStep = std::function<void(WorkRow& row, int y, const PassInputs& in)>;
 
 struct Preparer {
-  TableCache& cache;
+  Store& store;
   Size size;
   int channels;  ///< Of the row that the operation receives.
   std::vector<Remembered*>& memories;
 
-  Remembered* remembered(const std::shared_ptr<const void>& identity, Layout layout) const {
-    Remembered& kept = cache.get(identity, [] { return Remembered(); });
-    if (kept.rows[0].layout() != layout) kept = {{Image(layout), Image(layout)}};
-    return memories.emplace_back(&kept);
+  const Remembered* remembered(const Owner& owner, Layout layout) const {
+    return memories.emplace_back(&Remembered::of(owner, layout, store));
   }
 
   RowStep operator()(const op::Luma& /*luma*/) const {
@@ -159,8 +155,23 @@ struct Preparer {
   }
 
   RowStep operator()(const op::Mask& mask) const {
-    const ConstImageView planar =
-        cache.get(mask.image, [&] { return planar_copy(mask.image->view()); }).view();
+    const ConstImageView planar = store.keep(mask.owner, std::pair(mask, size), [&] {
+      const ImageView faded = store.image({{(mask.image ? 3 : 1) * size.width, size.height}, Format::Gray});
+      const ImageView file = !mask.image ? ImageView() : store.keep(std::pair(mask.image, size), [&] {
+        return planar_pattern(mask.image->view(), size, store);
+      });
+      for_each_row(size.height, [&](int y) {
+        std::uint8_t* row = faded.row(y);
+        if (mask.image) {
+          std::copy_n(file.row(y), file.width, row);
+        } else {
+          std::fill_n(row, size.width, mask.down[y]);
+          multiply_plane(row, mask.across.data(), size.width);
+        }
+        look_up_bytes(row, mask.fade.levels.data(), faded.width);
+      });
+      return faded;
+    });
     return [planar, width = size.width, planes = channels](WorkRow& row, int y, const PassInputs&) {
       const bool tints = planar.width > width;
       if (tints && planes == 1) row.spread_gray();
@@ -171,46 +182,46 @@ struct Preparer {
 
   RowStep operator()(const op::Hold& hold) const {
     return [tolerance = static_cast<std::uint8_t>(hold.tolerance), width = size.width, planes = channels,
-            kept = remembered(hold.identity, {{channels * size.width, size.height}, Format::Gray})](
-               WorkRow& row, int y, const PassInputs& in) {
-      const History& now = in.history;
-      // A stage that is new has no past, though others have.
-      if (now.valid && kept->written[now.read]) {
-        const std::uint8_t* last = kept->rows[now.read].view().row(y);
+            kept = remembered(hold.owner, {{channels * size.width, size.height}, Format::Gray})](
+               WorkRow& row, int y, const PassInputs&) {
+      if (kept->last.data != nullptr) {
+        const std::uint8_t* last = kept->last.row(y);
         std::memset(row[3], 0, width);
         for (int channel = 0; channel < planes; ++channel)
           note_movement(row[channel], last + channel * width, width, row[3]);
         for (int channel = 0; channel < planes; ++channel)
           hold_plane(row[channel], last + channel * width, row[3], width, tolerance);
       }
-      std::copy_n(row[0], planes * width, kept->rows[now.read ^ 1].view().row(y));
+      std::copy_n(row[0], planes * width, kept->next.row(y));
     };
   }
 
   RowStep operator()(const op::Ease& ease) const {
-    return
-        [tolerance = ease.tolerance, width = size.width, planes = channels,
-         kept = remembered(ease.identity, {size, Format::Bgra})](WorkRow& row, int y, const PassInputs& in) {
-          auto* last = reinterpret_cast<Eased*>(kept->rows[in.history.read].view().row(y));
-          auto* next = reinterpret_cast<Eased*>(kept->rows[in.history.read ^ 1].view().row(y));
-          if (!in.history.valid) std::fill_n(last, width, 0);
-          ease_row(row.colors(planes), last, width, tolerance, next);
-          row.unpack(next);
-        };
+    return [tolerance = ease.tolerance, width = size.width, planes = channels,
+            kept = remembered(ease.owner, {size, Format::Bgra}),
+            nothing = std::vector<Eased>(size.width)](WorkRow& row, int y, const PassInputs&) {
+      const Eased* last =
+          kept->last.data != nullptr ? reinterpret_cast<const Eased*>(kept->last.row(y)) : nothing.data();
+      auto* next = reinterpret_cast<Eased*>(kept->next.row(y));
+      ease_row(row.colors(planes), last, width, tolerance, next);
+      row.unpack(next);
+    };
   }
 
   RowStep operator()(const op::Match& match) const {
     if (channels == 1 && !match.matcher->thresholds.empty()) {
-      return [matcher = match.matcher, width = size.width, dither = &cache.get(match.matcher, [&] {
-        return make_gray_dither(*match.matcher);
-      })](WorkRow& row, int y, const PassInputs&) {
-        const std::uint8_t* grays = row[0];
-        dither_grays(grays, *dither, matcher->thresholds.data(), y, width, row.new_colors());
-      };
+      return
+          [matcher = match.matcher, width = size.width, dither = &store.keep(match.owner, match.matcher, [&] {
+            return make_gray_dither(*match.matcher);
+          })](WorkRow& row, int y, const PassInputs&) {
+            const std::uint8_t* grays = row[0];
+            dither_grays(grays, *dither, matcher->thresholds.data(), y, width, row.new_colors());
+          };
     }
     return [matcher = match.matcher, width = size.width, planes = channels,
-            memo = &cache.get(match.matcher, [&] { return SearchMemo(match.matcher); })](WorkRow& row, int y,
-                                                                                         const PassInputs&) {
+            memo = &store.keep(match.owner, match.matcher->answers_from(), [&] {
+              return SearchMemo(match.matcher);
+            })](WorkRow& row, int y, const PassInputs&) {
       match_colors(row.colors(planes), *matcher, memo->search(), y, width);
     };
   }
@@ -218,14 +229,15 @@ struct Preparer {
 
 }  // namespace
 
-PassFunction prepare_on_cpu(const PixelOps& ops, Layout input, TableCache& tables) {
+PassFunction prepare_on_cpu(const PixelOps& ops, Layout input, Store& store) {
   std::vector<RowStep> steps;
   std::vector<Remembered*> memories;
   for (const PixelOp& op : ops) {
-    steps.push_back(std::visit(Preparer{tables, input.size, bytes_per_pixel(input.format), memories}, op));
+    steps.push_back(std::visit(Preparer{store, input.size, bytes_per_pixel(input.format), memories}, op));
     input.format = format_after(op, input.format);
   }
   return [steps, memories](const PassInputs& in, ImageView out) {
+    for (Remembered* kept : memories) kept->turn(in.history);
     for_each_band(out.height, [&](int top, int bottom) {
       WorkRow row(out.width);
       for (int y = top; y < bottom; ++y) {
@@ -234,7 +246,6 @@ PassFunction prepare_on_cpu(const PixelOps& ops, Layout input, TableCache& table
         row.write(out, y);
       }
     });
-    for (Remembered* kept : memories) kept->written[in.history.read ^ 1] = true;
   };
 }
 

@@ -31,33 +31,36 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] std::optional<Gpu> gpu() const override { return gpu_; }
 
-  void load(const Plan& plan) override {
+  void load(std::shared_ptr<const Plan> plan) override {
     const TraceRange range("load plan");
-    loaded_.reset();
-    for (Slot& slot : slots_) {
-      slot.input.reset();
-      slot.output = slot.yuv = {};
-      slot.after_pass.resize(1 + plan.passes.size());
-    }
-    loaded_ = std::make_unique<Loaded>(plan, compute_, gpu_.limits, tables_);
-    tables_.sweep();
-    submitted_ = collected_ = 0;
+    if (!std::exchange(hides_room_, plan->hides_room) && hides_room_) history_.started = false;
+    load_plan(plan_, std::move(plan), workspace_);
+  }
+
+  [[nodiscard]] int allocations() const override {
+    int count = workspace_.allocations();
+    for (const Slot& slot : slots_) count += slot.inputs.allocations() + slot.outputs.allocations();
+    return count;
   }
 
   void submit(const Frame& frame, const Targets& targets, Continuity step) override {
-    require_as_planned(frame, loaded_->source, targets, loaded_->output.size);
+    const Plan& plan = plan_.plan();
+    require_as_planned(frame, targets, plan);
     // An idle backend starts again at the first slot, so a caller that never overlaps frames never needs the
     // second.
     if (submitted_ == collected_) submitted_ = collected_ = 0;
     Slot& slot = slots_[submitted_ % kMaxInFlight];
+    slot.passes = plan.passes.size();
+    slot.unpacks = !plan.unpack.empty();
+    if (slot.after_pass.size() <= slot.passes) slot.after_pass.resize(slot.passes + 1);
     history_.advance(step);
     const Frame input = upload(frame, slot);
-    const ImageView result =
-        targets.surface != nullptr ? map(*targets.surface, slot) : allocated(slot.output, loaded_->output);
+    const ImageView result = targets.surface != nullptr
+                                 ? map(*targets.surface, slot)
+                                 : slot.outputs.within({}, [&] { return slot.outputs.image(plan.output()); });
     compute_.wait_for(slot.uploaded);
     slot.started.record(compute_);
-    loaded_->plan.run(input, result, history_,
-                      [&](std::size_t pass) { slot.after_pass[pass].record(compute_); });
+    plan_.run(input, result, history_, [&](std::size_t pass) { slot.after_pass[pass].record(compute_); });
     download(result, targets, slot);
     if (targets.surface != nullptr) {
       compute_.wait_for(slot.downloaded);
@@ -72,10 +75,10 @@ class CudaBackend final : public Backend {
     slot.downloaded.synchronize();
     Timings timings{
         .upload = slot.has_upload ? slot.uploaded.microseconds_since(slot.begun) : 0,
-        .unpack = loaded_->unpacks ? slot.after_pass.front().microseconds_since(slot.started) : 0,
+        .unpack = slot.unpacks ? slot.after_pass.front().microseconds_since(slot.started) : 0,
         .map = slot.map_microseconds,
-        .download = slot.has_download ? slot.downloaded.microseconds_since(slot.after_pass.back()) : 0};
-    for (std::size_t pass = 1; pass < slot.after_pass.size(); ++pass)
+        .download = slot.has_download ? slot.downloaded.microseconds_since(slot.after_pass[slot.passes]) : 0};
+    for (std::size_t pass = 1; pass <= slot.passes; ++pass)
       timings.passes.push_back(slot.after_pass[pass].microseconds_since(slot.after_pass[pass - 1]));
     return timings;
   }
@@ -86,58 +89,37 @@ class CudaBackend final : public Backend {
   }
 
  private:
-  struct Loaded {
-    Loaded(const Plan& planned, const Stream& stream, const GpuLimits& limits, TableCache& tables)
-        : workspace(stream, limits, &tables),
-          plan(prepare_plan(planned, workspace)),
-          source(planned.source),
-          output(planned.output()),
-          unpacks(!planned.unpack.empty()) {}
-
-    Workspace workspace;
-    PreparedPlan plan;
-    FrameFormat source;
-    Layout output;
-    bool unpacks;
-  };
-
   struct Slot {
-    std::optional<DeviceFrame> input;
-    ImageView output, yuv;
+    explicit Slot(CudaBackend& backend)
+        : inputs(backend.upload_, backend.gpu_.limits), outputs(backend.compute_, backend.gpu_.limits) {}
+
+    Workspace inputs, outputs;
     Event decoded{cudaEventDisableTiming};
     Event begun, uploaded, started, converted;
     Event downloaded{cudaEventBlockingSync};  // Waiting for it takes no CPU time.
     std::vector<Event> after_pass;            // The first is after unpacking.
     double map_microseconds = 0;
+    std::size_t passes = 0;
+    bool unpacks = false;
     bool has_upload = false;
     bool has_download = false;
   };
-
-  /// A slot's pictures are allocated at first use, since most callers need only some.
-  ImageView allocated(ImageView& picture, Layout layout) {
-    if (picture.data == nullptr) {
-      picture = loaded_->workspace.image(layout);
-      compute_.synchronize();  // Another stream may be the first to use it.
-    }
-    return picture;
-  }
 
   /// A decoder's frame is unpacked where it lies. Filters need padded rows, so they never read one
   /// themselves.
   Frame upload(const Frame& frame, Slot& slot) {
     const TraceRange range("upload");
     slot.map_microseconds = 0;
-    slot.has_upload = frame.memory != Memory::Device || !loaded_->unpacks;
-    if (slot.has_upload && !slot.input) {
-      slot.input.emplace(frame.format, loaded_->workspace);
-      compute_.synchronize();  // Another stream is the first to use it.
-    }
+    slot.has_upload = frame.memory != Memory::Device || !slot.unpacks;
     if (frame.memory == Memory::Device) {
       check(cudaEventRecord(slot.decoded.get(), cudaStreamLegacy), "waiting for the decoder");
       upload_.wait_for(slot.decoded);
     }
     slot.begun.record(upload_);
-    Frame input = slot.has_upload ? slot.input->fill(frame, upload_) : frame;
+    Frame input = slot.has_upload
+                      ? slot.inputs.within(
+                            {}, [&] { return DeviceFrame(frame.format, slot.inputs).fill(frame, upload_); })
+                      : frame;
     slot.uploaded.record(upload_);
     return input;
   }
@@ -145,21 +127,21 @@ class CudaBackend final : public Backend {
   ImageView map(DeviceSurface& surface, Slot& slot) {
     const TraceRange range("map");
     ImageView mapped;
-    slot.map_microseconds = microseconds_for([&] { mapped = surface.map(loaded_->output, compute_.get()); });
+    slot.map_microseconds =
+        microseconds_for([&] { mapped = surface.map(plan_.plan().output(), compute_.get()); });
     return mapped;
   }
 
   void download(ImageView result, const Targets& targets, Slot& slot) {
     const TraceRange range("download");
     const auto is_yuv = [](const ImageView& target) { return target.format == Format::Yuv420; };
-    if (std::ranges::any_of(targets.host, is_yuv)) {
-      launch_yuv420(result, allocated(slot.yuv, yuv420_layout(result.size())), targets.matte,
-                    loaded_->workspace);
-    }
+    const ImageView yuv =
+        slot.outputs.within({1}, [&] { return slot.outputs.image(yuv420_layout(result.size())); });
+    if (std::ranges::any_of(targets.host, is_yuv)) launch_yuv420(result, yuv, targets.matte, workspace_);
     slot.converted.record(compute_);
     download_.wait_for(slot.converted);
     for (const ImageView& target : targets.host) {
-      copy(target, is_yuv(target) ? slot.yuv : result, download_);
+      copy(target, is_yuv(target) ? yuv : result, download_);
     }
     slot.downloaded.record(download_);
     slot.has_download = !targets.host.empty();
@@ -169,9 +151,10 @@ class CudaBackend final : public Backend {
   Gpu gpu_;
   Stream upload_, compute_, download_;
   History history_;
-  TableCache tables_;
-  std::unique_ptr<Loaded> loaded_;
-  std::array<Slot, kMaxInFlight> slots_;
+  bool hides_room_ = false;
+  Workspace workspace_{compute_, gpu_.limits};
+  PreparedPlan plan_;
+  std::array<Slot, kMaxInFlight> slots_{Slot(*this), Slot(*this)};
   std::size_t submitted_ = 0;
   std::size_t collected_ = 0;
 };

@@ -2,6 +2,7 @@
 // a tuned one, which moves only whole words.
 
 #include <algorithm>
+#include <tuple>
 
 #include "kernels/backends/cuda/passes.hpp"
 #include "kernels/device/device_frame.hpp"
@@ -225,7 +226,9 @@ Frame deinterlaced(Frame frame, const DevicePlanes& whole, Workspace& workspace)
 }  // namespace
 
 PassFunction prepare_task(const task::Convert& convert, const Pass& pass, Workspace& workspace) {
-  const Conversion conversion = conversion_for(convert.format, convert.alpha);
+  const Conversion conversion =
+      workspace.keep(std::tuple(convert.format.pixels, convert.format.color, convert.alpha),
+                     [&] { return conversion_for(convert.format, convert.alpha); });
   const bool mapped = conversion.tone != nullptr;
   ConvertJob job{{}, convert.window.x, convert.window.y, conversion.matrix};
   if (mapped) {

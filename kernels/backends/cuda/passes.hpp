@@ -6,7 +6,7 @@
 namespace halotone::cuda {
 
 /// Its passes queue their kernels on the workspace's stream.
-PreparedPlan prepare_plan(const Plan& plan, Workspace& workspace);
+void load_plan(PreparedPlan& prepared, std::shared_ptr<const Plan> plan, Workspace& workspace);
 
 PassFunction prepare_task(const task::Convert& convert, const Pass& pass, Workspace& workspace);
 PassFunction prepare_task(const task::Resample& resample, const Pass& pass, Workspace& workspace);

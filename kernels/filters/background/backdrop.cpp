@@ -7,6 +7,8 @@
 #include "kernels/base/parallel.hpp"
 #include "kernels/image/notation.hpp"
 #include "kernels/image/vectors.hpp"
+#include "kernels/plan/plan.hpp"
+#include "kernels/run/store.hpp"
 
 namespace halotone {
 namespace {
@@ -26,11 +28,11 @@ HALOTONE_WIDE_VECTORS void sum_taps(const std::array<const Weighed*, kBackdropTa
   }
 }
 
-PassFunction blur_backdrop_on_cpu(const Stage& stage) {
-  return [weights = backdrop_weights(stage), across = std::vector<Weighed>()](const PassInputs& in,
-                                                                              ImageView out) mutable {
+PassFunction blur_backdrop_on_cpu(const Pass& pass, Store& store) {
+  const Stage& stage = pass.stage();
+  return [weights = backdrop_weights(stage), across = store.allocate<Weighed>(pass.output.size.area())](
+             const PassInputs& in, ImageView out) {
     const int width = out.width;
-    across.resize(out.size().area());
     const auto row_of = [&](int y) {
       return &across[static_cast<std::size_t>(clamped(y, 0, out.height - 1)) * width];
     };
@@ -64,11 +66,11 @@ PassFunction blur_backdrop_on_cpu(const Stage& stage) {
   };
 }
 
-PassFunction give_backdrop_on_cpu(const Stage& stage) {
-  return [stage, player = PictureClip::Player()](const PassInputs& in, ImageView out) mutable {
-    if (!player) player = backdrop_player(stage, out.size());
-    convert(player(in.frame->time)->view(), out);
-  };
+PassFunction give_backdrop_on_cpu(const Pass& pass, Store& store) {
+  const Stage& stage = pass.stage();
+  return [&player = store.keep(std::pair(fill_of(stage), pass.output), [&] {
+    return backdrop_player(stage, pass.output.size);
+  })](const PassInputs& in, ImageView out) { convert(player(in.frame->time)->view(), out); };
 }
 
 }  // namespace
@@ -98,29 +100,24 @@ PictureClip::Player backdrop_player(const Stage& stage, Size size) {
   return [shown = std::shared_ptr<const Image>(std::move(still))](double) -> const auto& { return shown; };
 }
 
-const Filter& given_backdrop_filter(const Filter& background) {
-  static const Filter filter{
-      .name = "backdrop",
-      .params = background.params,
-      .variants = {{"copy", "Uploaded when it changes.", HALOTONE_LAUNCHER(given_backdrop_launcher)}},
-      .prepare_cpu = give_backdrop_on_cpu,
-      .output = [](const Stage& stage, Layout input) {
-        return Layout{fill_of(stage).image || fill_of(stage).clip ? input.size : Size{1, 1}, Format::Bgr};
-      }};
-  return filter;
+PictureId given_backdrop(const Stage& stage, PictureId picture, Wiring& wiring) {
+  static constexpr Helper kGiven{
+      "backdrop",
+      {"copy", "Uploaded when it changes.", HALOTONE_LAUNCHER(given_backdrop_launcher)},
+      give_backdrop_on_cpu};
+  const Size size = fill_of(stage).image || fill_of(stage).clip ? wiring.layout_of(picture).size : Size{1, 1};
+  return wiring.run(kGiven, stage, {picture}, {size, Format::Bgr});
 }
 
-const Filter& blurred_backdrop_filter(const Filter& background) {
-  static const Filter filter{
-      .name = "backdrop",
-      .params = background.params,
-      .variants = {{"cells", "Cells, rows, then columns.", HALOTONE_LAUNCHER(blurred_backdrop_launcher)}},
-      .prepare_cpu = blur_backdrop_on_cpu,
-      .output = [](const Stage& stage, Layout input) {
-        const int cell = backdrop_cell(stage);
-        return Layout{{divide_up(input.size.width, cell), divide_up(input.size.height, cell)}, Format::Bgr};
-      }};
-  return filter;
+PictureId blurred_backdrop(const Stage& stage, const std::vector<PictureId>& reads, Wiring& wiring) {
+  static constexpr Helper kBlurred{
+      "backdrop",
+      {"cells", "Cells, rows, then columns.", HALOTONE_LAUNCHER(blurred_backdrop_launcher)},
+      blur_backdrop_on_cpu};
+  const Size size = wiring.layout_of(reads.front()).size;
+  const int cell = backdrop_cell(stage);
+  return wiring.run(kBlurred, stage, reads,
+                    {{divide_up(size.width, cell), divide_up(size.height, cell)}, Format::Bgr});
 }
 
 }  // namespace halotone

@@ -1,24 +1,23 @@
 #pragma once
 
-// What stands behind the person: a Bgr picture of any size, which `background` enlarges. Both filters take
-// `background`'s values.
+// What stands behind the person: a Bgr picture of any size, which `background` enlarges.
 
-#include "kernels/chain/filter.hpp"
 #include "kernels/image/sampling.hpp"
+#include "kernels/plan/wiring.hpp"
 
 namespace halotone {
 
 inline const NamedPicture& fill_of(const Stage& stage) { return std::get<NamedPicture>(stage["fill"]); }
 
 /// Writes the stage's colour, picture or clip.
-const Filter& given_backdrop_filter(const Filter& background);
+PictureId given_backdrop(const Stage& stage, PictureId picture, Wiring& wiring);
 
 /// Its pictures, for a result of that size.
 PictureClip::Player backdrop_player(const Stage& stage, Size size);
 
 /// Reads the picture, the person's mask and any alpha, and writes the picture blurred without the person. It
 /// works on cells, so its cost does not grow with the radius.
-const Filter& blurred_backdrop_filter(const Filter& background);
+PictureId blurred_backdrop(const Stage& stage, const std::vector<PictureId>& reads, Wiring& wiring);
 
 inline constexpr int kBackdropReach = 8;    ///< The most cells that the blur reaches.
 inline constexpr int kBackdropSamples = 2;  ///< A side of a cell.

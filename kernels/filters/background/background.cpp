@@ -4,11 +4,12 @@
 
 #include "kernels/base/parallel.hpp"
 #include "kernels/chain/recipes.hpp"
-#include "kernels/chain/registry.hpp"
 #include "kernels/filters/background/backdrop.hpp"
 #include "kernels/image/row_converter.hpp"
 #include "kernels/image/vectors.hpp"
 #include "kernels/person/person.hpp"
+#include "kernels/plan/plan.hpp"
+#include "kernels/run/store.hpp"
 
 namespace halotone {
 namespace {
@@ -23,7 +24,7 @@ HALOTONE_WIDE_VECTORS void lay_on_backdrop(const std::uint8_t* __restrict pictur
 }
 
 /// The backdrop's rows are widened first. They are few, and what is left is the same for every byte.
-PassFunction background_on_cpu(const Stage& /*stage*/) {
+PassFunction background_on_cpu(const Pass& /*pass*/, Store& /*store*/) {
   return [widened = std::make_shared<Image>()](const PassInputs& in, ImageView out) {
     ConstImageView backdrop = in.third;
     if (backdrop.width != out.width) {
@@ -60,21 +61,19 @@ bool only_samples(const Stage& stage) {
 
 ColorAndAlpha wire_background(const Stage& stage, Wiring& wiring) {
   const bool hides_person = fill_of(stage).name == kHiddenPerson;
-  const Stage negative{.filter = &registry().find("tone"), .values = {0.0, -1.0, 1.0, 1.0}, .id = stage.id};
-  const PictureId mask = hides_person ? wiring.run(negative, {person_mask(wiring)}) : person_mask(wiring);
+  const PictureId mask =
+      hides_person ? wiring.run({make_curve([](int level) { return 255 - level; })}, person_mask(wiring))
+                   : person_mask(wiring);
   const ColorAndAlpha picture = wiring.at_cell(wiring.picture(), 1);
-  Stage backdrop{.values = stage.values, .id = stage.id};
   if (blurs_background(stage)) {
-    backdrop.filter = &blurred_backdrop_filter(*stage.filter);
     std::vector reads{picture.color, mask};
     if (picture.alpha) reads.push_back(*picture.alpha);
-    return {wiring.run(stage, {picture.color, mask, wiring.run(backdrop, reads)}), picture.alpha};
+    return {wiring.run(stage, {picture.color, mask, blurred_backdrop(stage, reads, wiring)}), picture.alpha};
   }
   const PictureId shown = picture.alpha ? wiring.alpha_op(AlphaOp::Premultiply, mask, *picture.alpha) : mask;
   if (only_samples(stage) || fill_of(stage).name == "transparent")
     return {wiring.alpha_op(AlphaOp::ClearHidden, picture.color, shown), shown};
-  backdrop.filter = &given_backdrop_filter(*stage.filter);
-  return {wiring.run(stage, {picture.color, shown, wiring.run(backdrop, {picture.color})})};
+  return {wiring.run(stage, {picture.color, shown, given_backdrop(stage, picture.color, wiring)})};
 }
 
 }  // namespace

@@ -75,7 +75,7 @@ struct ShownBackdrop {
 }  // namespace
 
 PassFunction given_backdrop_launcher(const Pass& pass, Workspace& workspace) {
-  const auto shown = workspace.keep(pass.identity, [&] {
+  const auto shown = workspace.keep(std::pair(fill_of(pass.stage()), pass.output), [&] {
     return std::make_shared<ShownBackdrop>(
         ShownBackdrop{backdrop_player(pass.stage(), pass.output.size), workspace.image(pass.output)});
   });

@@ -6,10 +6,11 @@
 #include <utility>
 
 #include "kernels/base/parallel.hpp"
-#include "kernels/chain/registry.hpp"
 #include "kernels/image/row_converter.hpp"
 #include "kernels/image/vectors.hpp"
 #include "kernels/person/person.hpp"
+#include "kernels/plan/plan.hpp"
+#include "kernels/run/store.hpp"
 
 namespace halotone {
 namespace {
@@ -38,7 +39,8 @@ HALOTONE_WIDE_VECTORS void blend_bytes(Blend blend, const std::uint8_t* over, co
   if (blend.mode == Difference) blend_bytes_as<Difference>(blend, over, under, mask, out, count);
 }
 
-PassFunction blend_on_cpu(const Stage& stage) {
+PassFunction blend_on_cpu(const Pass& pass, Store& /*store*/) {
+  const Stage& stage = pass.stage();
   return [blend = blend_of(stage)](const PassInputs& in, ImageView out) {
     for_each_band(out.height, [&](int top, int bottom) {
       RowConverter over, under, gray, mask;
@@ -85,8 +87,7 @@ ColorAndAlpha wire_blend(const Stage& stage, Wiring& wiring) {
   const auto weighed = [&](const ColorAndAlpha& layer,
                            const ColorAndAlpha& other) -> std::pair<PictureId, PictureId> {
     if (layer.alpha) return {wiring.alpha_op(AlphaOp::Premultiply, layer.color, *layer.alpha), *layer.alpha};
-    const Stage white{.filter = &registry().find("threshold"), .values = {0.0}, .id = stage.id};
-    return {layer.color, wiring.run(white, {other.alpha.value_or(0)})};
+    return {layer.color, wiring.run({make_curve([](int) { return 255; })}, other.alpha.value_or(0))};
   };
   const auto [over_color, over_alpha] = weighed(over, under);
   const auto [under_color, under_alpha] = weighed(under, over);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/chain/registry.hpp"
 #include "kernels/filters/blur/on_cpu.hpp"
 
 namespace halotone {
@@ -99,6 +100,12 @@ BlurWeights blur_weights(const Stage& stage) {
     if (weight != 0) weights.reach = std::max(weights.reach, distance);
   }
   return weights;
+}
+
+Stage blur_stage(int k) {
+  Stage stage = built_in_stage("blur");
+  stage["k"] = static_cast<double>(k);
+  return stage;
 }
 
 PackedTileShape packed_tile_shape(const Launch& launch) {

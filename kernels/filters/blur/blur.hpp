@@ -32,6 +32,9 @@ struct BlurWeights {
 
 BlurWeights blur_weights(const Stage& stage);
 
+/// For a filter that needs a blurred picture.
+Stage blur_stage(int k);
+
 /// The `packed` variant's tile in shared memory. A thread finishes 4x4 pixels of it.
 struct PackedTileShape {
   int columns;  ///< In quads.

@@ -11,6 +11,8 @@
 #include "kernels/base/parallel.hpp"
 #include "kernels/filters/blur/blur.hpp"
 #include "kernels/image/vectors.hpp"
+#include "kernels/plan/plan.hpp"
+#include "kernels/run/store.hpp"
 
 namespace halotone {
 namespace {
@@ -131,7 +133,8 @@ void blur_narrow_row(const BlurWeights& weights, ConstImageView in, ImageView ou
 
 }  // namespace
 
-PassFunction blur_on_cpu(const Stage& stage) {
+PassFunction blur_on_cpu(const Pass& pass, Store& /*store*/) {
+  const Stage& stage = pass.stage();
   return [weights = blur_weights(stage), wide = WideWeights(blur_weights(stage))](ConstImageView in,
                                                                                   ImageView out) {
     if (in.row_bytes() >= kBlurStep) {

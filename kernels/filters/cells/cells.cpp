@@ -1,14 +1,11 @@
 #include "kernels/filters/cells/cells.hpp"
 
-#include "kernels/chain/registry.hpp"
+#include "kernels/filters/pixelate/pixelate.hpp"
 
 namespace halotone {
 
-ColorAndAlpha cell_layers(const Stage& stage, int cell, Wiring& wiring) {
-  if (cell > 1) {
-    return wiring.filtered(
-        {.filter = &registry().find("pixelate"), .values = {static_cast<double>(cell)}, .id = stage.id});
-  }
+ColorAndAlpha cell_layers(int cell, Wiring& wiring) {
+  if (cell > 1) return wiring.filtered(pixelate_stage(cell));
   ColorAndAlpha cells = wiring.picture();
   if (cells.alpha) cells.color = wiring.alpha_op(AlphaOp::ClearHidden, cells.color, *cells.alpha);
   return cells;
@@ -16,7 +13,7 @@ ColorAndAlpha cell_layers(const Stage& stage, int cell, Wiring& wiring) {
 
 ColorAndAlpha wire_with_cells(const Stage& stage, int cell, Wiring& wiring) {
   ColorAndAlpha result = wiring.picture();
-  result.color = wiring.run(stage, {result.color, cell_layers(stage, cell, wiring).color});
+  result.color = wiring.run(stage, {result.color, cell_layers(cell, wiring).color});
   return result;
 }
 

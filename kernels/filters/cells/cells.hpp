@@ -2,11 +2,36 @@
 
 #include "kernels/filters/cells/field.hpp"
 #include "kernels/plan/wiring.hpp"
+#include "kernels/run/store.hpp"
 
 namespace halotone {
 
+/// What both backends' renderers give a Drawing to keep its fields and tables in.
+class DrawingMemory {
+ public:
+  explicit DrawingMemory(Store& store) : store_(&store) {}
+
+  template <class T>
+  [[nodiscard]] Field<T> field(Size size, int margin) const {
+    return Field<T>::in(store_->allocate<T>(Field<T>::count(size, margin)), size, margin);
+  }
+
+  template <class T>
+  [[nodiscard]] const T* table(const std::vector<T>& values) const {
+    return store_->upload(values.data(), values.size());
+  }
+
+  template <class Inputs, class Make>
+  auto keep(const Inputs& inputs, const Make& make) const {
+    return store_->keep(inputs, make);
+  }
+
+ private:
+  Store* store_;
+};
+
 /// The means of the picture's cells of that side, in which what is wholly transparent is black.
-ColorAndAlpha cell_layers(const Stage& stage, int cell, Wiring& wiring);
+ColorAndAlpha cell_layers(int cell, Wiring& wiring);
 
 /// Runs the stage on the picture and its cells. Alpha stays as it is.
 ColorAndAlpha wire_with_cells(const Stage& stage, int cell, Wiring& wiring);

@@ -6,23 +6,15 @@
 
 #include "kernels/base/parallel.hpp"
 #include "kernels/filters/cells/cells.hpp"
+#include "kernels/plan/plan.hpp"
+#include "kernels/run/store.hpp"
 
 namespace halotone {
 
 /// Runs a Drawing's steps a row at a time, in loops that the compiler vectorizes.
-class CpuRenderer {
+class CpuRenderer : public DrawingMemory {
  public:
-  template <class T>
-  Field<T> field(Size size, int margin) {
-    return Field<T>::in(table(std::vector<T>(Field<T>::count(size, margin))), size, margin);
-  }
-
-  template <class T>
-  T* table(std::vector<T> values) {
-    auto kept = std::make_shared<std::vector<T>>(std::move(values));
-    memory_.push_back(kept);
-    return kept->data();
-  }
+  explicit CpuRenderer(Store& store) : DrawingMemory(store) {}
 
   template <class T, class Formula>
   static void fill(const Field<T>& to, const Formula& step) {
@@ -89,21 +81,14 @@ class CpuRenderer {
 #endif
     plain_span(to, begin, end, value_at);
   }
-
-  std::vector<std::shared_ptr<void>> memory_;
 };
 
-/// The `prepare_cpu` of the filter that `Drawing` draws. A prepared stage only ever meets one size.
+/// The `prepare_cpu` of the filter that `Drawing` draws.
 template <class Drawing>
-PassFunction draw_on_cpu(const Stage& stage) {
-  struct State {
-    CpuRenderer renderer;
-    std::optional<Drawing> drawing;
-  };
-  return [stage, state = std::make_shared<State>()](const PassInputs& in, ImageView out) {
-    if (!state->drawing) state->drawing.emplace(state->renderer, stage, out.size());
-    state->drawing->draw(state->renderer, in, out);
-  };
+PassFunction draw_on_cpu(const Pass& pass, Store& store) {
+  CpuRenderer renderer(store);
+  return [renderer, drawing = Drawing(renderer, pass.stage(), pass.output.size)](
+             const PassInputs& in, ImageView out) { drawing.draw(renderer, in, out); };
 }
 
 }  // namespace halotone

@@ -8,6 +8,7 @@
 //
 //   renderer.field<T>(size, margin)         is memory for a Field.
 //   renderer.table(vector)                  is a copy that steps can `fetch` from.
+//   renderer.keep(inputs, make)         is what `make` gives, which runs again only for other inputs.
 //   renderer.fill(field, step)              sets it to `step(x, y)`, margin and all.
 //   renderer.paint(out, brush)              sets each pixel to `brush(x, y)`.
 //   renderer.paint(out, field, zoom, brush) sets it to `brush(x, y, the field's value between its cells)`.

@@ -81,19 +81,10 @@ __global__ void HALOTONE_ANY_BLOCK paint_zoomed_kernel(ImageView out, Field<Byte
 }
 
 /// Runs each of a Drawing's steps as a kernel.
-class GpuRenderer {
+class GpuRenderer : public DrawingMemory {
  public:
-  GpuRenderer(Workspace& workspace, Block block) : workspace_(&workspace), block_(block) {}
-
-  template <class T>
-  [[nodiscard]] Field<T> field(Size size, int margin) const {
-    return Field<T>::in(workspace_->allocate<T>(Field<T>::count(size, margin)), size, margin);
-  }
-
-  template <class T>
-  [[nodiscard]] const T* table(const std::vector<T>& values) const {
-    return workspace_->upload(values.data(), values.size());
-  }
+  GpuRenderer(Workspace& workspace, Block block)
+      : DrawingMemory(workspace), workspace_(&workspace), block_(block) {}
 
   template <class T, class Formula>
   void fill(const Field<T>& to, const Formula& step) const {
@@ -124,8 +115,7 @@ class GpuRenderer {
 template <class Drawing>
 PassFunction draw_on_gpu(const Pass& pass, Workspace& workspace) {
   const GpuRenderer renderer(workspace, pass.block);
-  const Drawing drawing =
-      workspace.keep(pass.identity, [&] { return Drawing(renderer, pass.stage(), pass.output.size); });
+  const Drawing drawing(renderer, pass.stage(), pass.output.size);
   return [renderer, drawing](const PassInputs& in, ImageView out) { drawing.draw(renderer, in, out); };
 }
 

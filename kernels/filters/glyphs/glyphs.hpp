@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <tuple>
 #include <vector>
 
 #include "kernels/chain/filter.hpp"
@@ -97,11 +98,14 @@ class Glyphs {
         backdrop_(renderer.template field<Color>(cells_in(size, cell_of(stage)), 1)) {
     const Size box{kGlyphColumns * cell_of(stage), kGlyphRows * cell_of(stage)};
     const Size boxes{divide_up(size.width, box.width), divide_up(size.height, box.height)};
-    const GlyphAtlas atlas(box);
-    choice_ = {renderer.template field<Bytes4>(boxes, 1), renderer.table(atlas.for_gray)};
-    brush_ = {renderer.template field<Bytes4>(boxes, 0), renderer.table(atlas.cover),
-              renderer.table(glyph_places(size.width, box.width, 1)),
-              renderer.table(glyph_places(size.height, box.height, box.width)), box.width * box.height};
+    std::tie(choice_, brush_) = renderer.keep(std::pair(box, size), [&] {
+      const GlyphAtlas atlas(box);
+      return std::pair(GlyphChoice{renderer.template field<Bytes4>(boxes, 1), renderer.table(atlas.for_gray)},
+                       GlyphBrush{renderer.template field<Bytes4>(boxes, 0), renderer.table(atlas.cover),
+                                  renderer.table(glyph_places(size.width, box.width, 1)),
+                                  renderer.table(glyph_places(size.height, box.height, box.width)),
+                                  box.width * box.height});
+    });
   }
 
   template <class Renderer>

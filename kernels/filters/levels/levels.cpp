@@ -4,6 +4,9 @@
 #include <cmath>
 
 #include "kernels/person/person.hpp"
+#include "kernels/plan/plan.hpp"
+#include "kernels/run/remembered.hpp"
+#include "kernels/run/store.hpp"
 
 namespace halotone {
 namespace {
@@ -24,9 +27,10 @@ std::vector<Param> levels_params() {
            .label = "Pace"}};
 }
 
-PassFunction meter_on_cpu(const Stage& stage) {
-  return [settings = levels_settings(stage), past = std::array<Light, 2>()](const PassInputs& in,
-                                                                            ImageView curve) mutable {
+PassFunction meter_on_cpu(const Pass& pass, Store& store) {
+  return [settings = levels_settings(pass),
+          &past = Remembered::of(pass.owner, layout_for_values<Light>(), store)](const PassInputs& in,
+                                                                                 ImageView curve) {
     std::array<int, kLevels> counts{}, weights{};
     const ConstImageView mask = settings.favours_person ? in.second : ConstImageView();
     for (int y = 0; y < kMeterRows; ++y) {
@@ -38,46 +42,39 @@ PassFunction meter_on_cpu(const Stage& stage) {
     }
     const Light now{
         {metered_level(counts.data(), 0), metered_level(weights.data(), 1), metered_level(counts.data(), 2)}};
-    const Light light = followed(settings.glides && in.history.valid ? past[in.history.read] : Light(), now);
-    past[in.history.read ^ 1] = light;
+    past.turn(in.history);
+    const Light light = followed(settings.glides && past.last.data != nullptr
+                                     ? *reinterpret_cast<const Light*>(past.last.data)
+                                     : Light(),
+                                 now);
+    *reinterpret_cast<Light*>(past.next.data) = light;
     for (int byte = 0; byte < kLevels; ++byte)
       curve.data[byte] = static_cast<std::uint8_t>(levelled(byte, light, settings));
   };
 }
 
 /// Reads the picture, the person's mask or else anything, and any alpha. It writes the curve.
-const Filter& meter_filter() {
-  static const Filter filter = [] {
-    Filter meter{
-        .name = "meter",
-        .params = levels_params(),
-        .variants = {{"one-block", "Histograms in shared memory.", HALOTONE_LAUNCHER(meter_launcher)}},
-        .prepare_cpu = meter_on_cpu,
-        .output = [](const Stage&, Layout) { return Layout{{kLevels, 1}, Format::Gray}; }};
-    meter.params.push_back({.key = "person"});
-    return meter;
-  }();
-  return filter;
-}
+constexpr Helper kMeter{
+    "meter", {"one-block", "Histograms in shared memory.", HALOTONE_LAUNCHER(meter_launcher)}, meter_on_cpu};
 
 ColorAndAlpha wire_levels(const Stage& stage, Wiring& wiring) {
   ColorAndAlpha picture = wiring.picture();
   const bool has_mask = finds_person(wiring.chain());
-  Stage meter{.filter = &meter_filter(), .values = stage.values, .id = stage.id};
-  meter.values.emplace_back(has_mask ? 1.0 : 0.0);
   std::vector reads{picture.color, has_mask ? rough_person_mask(wiring) : picture.color};
   if (picture.alpha) reads.push_back(*picture.alpha);
-  picture.color = wiring.run(stage, {picture.color, wiring.run(meter, reads)});
+  picture.color =
+      wiring.run(stage, {picture.color, wiring.run(kMeter, stage, reads, {{kLevels, 1}, Format::Gray})});
   return picture;
 }
 
 }  // namespace
 
-LevelsSettings levels_settings(const Stage& meter) {
+LevelsSettings levels_settings(const Pass& pass) {
+  const Stage& meter = pass.stage();
   const auto in_256ths = [&](std::string_view key) {
     return static_cast<int>(std::lround(256 * meter.real(key)));
   };
-  return {in_256ths("amount"), in_256ths("target"), in_256ths("limit"), meter.integer("person") != 0,
+  return {in_256ths("amount"), in_256ths("target"), in_256ths("limit"), pass.reads[1] != pass.reads[0],
           meter.choice("pace") == "smooth"};
 }
 

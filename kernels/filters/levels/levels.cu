@@ -1,5 +1,6 @@
 #include "kernels/device/launch.cuh"
 #include "kernels/filters/levels/levels.hpp"
+#include "kernels/run/remembered.hpp"
 
 namespace halotone::cuda {
 namespace {
@@ -40,12 +41,13 @@ __global__ void __launch_bounds__(kMeterThreads)
 }  // namespace
 
 PassFunction meter_launcher(const Pass& pass, Workspace& workspace) {
-  Light* past = workspace.keep(pass.identity, [&] { return workspace.allocate<Light>(2); });
-  return [past, &workspace, settings = levels_settings(pass.stage())](const PassInputs& in, ImageView curve) {
+  return [&past = Remembered::of(pass.owner, layout_for_values<Light>(), workspace), &workspace,
+          settings = levels_settings(pass)](const PassInputs& in, ImageView curve) {
+    past.turn(in.history);
     launch(workspace, meter_kernel, {dim3(1), {kMeterThreads, 1}}, in.first,
            settings.favours_person ? in.second : ConstImageView(), in.third,
-           settings.glides && in.history.valid ? past + in.history.read : nullptr,
-           past + (in.history.read ^ 1), curve, settings);
+           settings.glides ? reinterpret_cast<const Light*>(past.last.data) : nullptr,
+           reinterpret_cast<Light*>(past.next.data), curve, settings);
   };
 }
 

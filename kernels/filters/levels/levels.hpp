@@ -19,7 +19,7 @@ struct LevelsSettings {
   bool glides;
 };
 
-LevelsSettings levels_settings(const Stage& meter);
+LevelsSettings levels_settings(const Pass& pass);
 
 /// One of the meter's samples.
 struct MeterSample {

@@ -4,6 +4,8 @@
 
 #include "kernels/base/parallel.hpp"
 #include "kernels/image/vectors.hpp"
+#include "kernels/plan/plan.hpp"
+#include "kernels/run/store.hpp"
 
 namespace halotone {
 namespace {
@@ -36,14 +38,14 @@ void extremes_on_cpu(ConstImageView in, ImageView out, int radius, bool most) {
   });
 }
 
-PassFunction morphology_on_cpu(const Stage& stage) {
+PassFunction morphology_on_cpu(const Pass& pass, Store& store) {
+  const Stage& stage = pass.stage();
   const std::string& op = stage.choice("op");
-  return [radius = stage.integer("radius"), most = op == "dilate" || op == "close",
-          twice = op == "open" || op == "close",
-          between = std::make_shared<Image>()](ConstImageView in, ImageView out) {
-    if (twice) between->reshape(in.layout());
-    extremes_on_cpu(in, twice ? between->view() : out, radius, most);
-    if (twice) extremes_on_cpu(between->view(), out, radius, !most);
+  const ImageView between = op == "open" || op == "close" ? store.image(pass.output) : ImageView();
+  return [radius = stage.integer("radius"), most = op == "dilate" || op == "close", between](
+             ConstImageView in, ImageView out) {
+    extremes_on_cpu(in, between.data != nullptr ? between : out, radius, most);
+    if (between.data != nullptr) extremes_on_cpu(between, out, radius, !most);
   };
 }
 

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "kernels/base/parallel.hpp"
-#include "kernels/image/resample.hpp"
-
 namespace halotone {
 namespace {
 
@@ -13,18 +10,16 @@ int vignette_level(int place, int length) {
   return nearest_int(255 * (1 - 0.625 * offset * offset));
 }
 
-/// Each drawn mask is a row times a column, so drawing one costs a multiply a pixel.
-void draw_mask(const std::string& name, int period, int thickness, ImageView mask) {
+/// A drawn mask is a row times a column. This is one of the two.
+std::vector<std::uint8_t> drawn_levels(const std::string& name, int period, int thickness, int length) {
+  std::vector<std::uint8_t> levels(length);
+  const bool is_vignette = name == "vignette";
   const int gap = std::max(1, period - thickness);
-  const auto line_level = [=](int place) { return place % period < gap ? 255 : 0; };
-  std::vector<std::uint8_t> across(mask.width, 255);
-  for (int x = 0; x < mask.width && name != "scanlines"; ++x) {
-    across[x] = static_cast<std::uint8_t>(name == "grid" ? line_level(x) : vignette_level(x, mask.width));
-  }
-  for_each_row(mask.height, [&](int y) {
-    const int down = name == "vignette" ? vignette_level(y, mask.height) : line_level(y);
-    std::ranges::transform(across, mask.row(y), [down](int level) { return byte_product(level, down); });
-  });
+  for (int place = 0, phase = 0; place < length; ++place, phase = phase + 1 < period ? phase + 1 : 0)
+    levels[place] = static_cast<std::uint8_t>(is_vignette   ? vignette_level(place, length)
+                                              : phase < gap ? 255
+                                                            : 0);
+  return levels;
 }
 
 const NamedPicture& mask_of(const Stage& stage) { return std::get<NamedPicture>(stage["mask"]); }
@@ -35,17 +30,17 @@ bool has_lines(const Stage& stage) {
 
 }  // namespace
 
-Image make_mask(const Stage& stage, Size size) {
+op::Mask mask_op(const Stage& stage, Size size) {
   const NamedPicture& source = mask_of(stage);
-  Image mask({size, source.image ? source.image->layout().format : Format::Gray});
-  if (source.image) {
-    stretch(source.image->view(), mask.view());
-  } else {
-    draw_mask(source.name, stage.integer("period"), stage.integer("thickness"), mask.view());
-  }
-  const op::Curve fade =
-      make_curve([amount = stage.real("amount")](int level) { return 255 - amount * (255 - level); });
-  for (std::uint8_t& level : std::span(mask.view().data, mask.layout().bytes())) level = fade.levels[level];
+  op::Mask mask{.image = source.image, .fade = make_curve([amount = stage.real("amount")](int level) {
+                                         return 255 - amount * (255 - level);
+                                       })};
+  if (source.image) return mask;
+  const auto levels = [&](int length) {
+    return drawn_levels(source.name, stage.integer("period"), stage.integer("thickness"), length);
+  };
+  mask.across = source.name == "scanlines" ? std::vector<std::uint8_t>(size.width, 255) : levels(size.width);
+  mask.down = levels(size.height);
   return mask;
 }
 
@@ -76,7 +71,7 @@ Filter multiply_filter() {
                         HALOTONE_LAUNCHER(multiply_shared_launcher), staged_words<2>},
                        kVectorized},
           .pixel_ops = [](const Stage& stage, Layout input) -> std::optional<PixelOps> {
-            return PixelOps{op::Mask{std::make_shared<Image>(make_mask(stage, input.size))}};
+            return PixelOps{mask_op(stage, input.size)};
           },
           .may_see_room = true,
           .lesson =

@@ -3,6 +3,7 @@
 
 #include "kernels/device/launch.cuh"
 #include "kernels/filters/multiply/multiply.hpp"
+#include "kernels/filters/per_pixel/program.cuh"
 
 namespace halotone::cuda {
 namespace {
@@ -29,8 +30,9 @@ __global__ void HALOTONE_ANY_BLOCK multiply_shared(ConstImageView in, ImageView 
 }
 
 ConstImageView upload_mask(const Pass& pass, Workspace& workspace) {
-  return workspace.keep(pass.identity,
-                        [&] { return workspace.upload(make_mask(pass.stage(), pass.input.size).view()); });
+  op::Mask mask = mask_op(pass.stage(), pass.input.size);
+  mask.owner = pass.owner;
+  return draw_mask(mask, pass.input.size, workspace);
 }
 
 }  // namespace

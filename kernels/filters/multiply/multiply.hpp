@@ -4,8 +4,7 @@
 
 namespace halotone {
 
-/// The stage's mask at that size, with its amount applied. Gray, unless it comes from a colour file.
-Image make_mask(const Stage& stage, Size size);
+op::Mask mask_op(const Stage& stage, Size size);
 
 namespace cuda {
 Launcher multiply_direct_launcher, multiply_shared_launcher;

@@ -6,6 +6,8 @@
 #include "kernels/base/parallel.hpp"
 #include "kernels/filters/cells/cpu_renderer.hpp"
 #include "kernels/image/vectors.hpp"
+#include "kernels/plan/plan.hpp"
+#include "kernels/run/store.hpp"
 
 namespace halotone {
 namespace {
@@ -64,7 +66,8 @@ void outline_rows(const Outline& outline, ConstImageView in, ConstImageView gray
   }
 }
 
-PassFunction outline_on_cpu(const Stage& stage) {
+PassFunction outline_on_cpu(const Pass& pass, Store& /*store*/) {
+  const Stage& stage = pass.stage();
   return [outline = Outline(stage), scratch = std::make_shared<Image>()](ConstImageView in, ImageView out) {
     ConstImageView gray = in;
     if (in.format != Format::Gray) {
@@ -137,8 +140,9 @@ Filter outline_filter() {
                   .label = "Lines"}},
       .variants = outline_variants(),
       .prepare_cpu =
-          [](const Stage& stage) {
-            return draws_single_lines(stage) ? draw_on_cpu<SingleOutline>(stage) : outline_on_cpu(stage);
+          [](const Pass& pass, Store& store) {
+            return (draws_single_lines(pass.stage()) ? draw_on_cpu<SingleOutline> : outline_on_cpu)(pass,
+                                                                                                    store);
           },
       .wire = wire_outline,
       .adapt = adapt_outline,

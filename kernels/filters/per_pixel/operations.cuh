@@ -5,11 +5,12 @@
 
 #include <type_traits>
 
-#include "kernels/device/past.hpp"
 #include "kernels/device/quad.cuh"
+#include "kernels/device/workspace.hpp"
 #include "kernels/filters/steady/steady.hpp"
 #include "kernels/palette/ordered_dither.hpp"
 #include "kernels/palette/palette_index.cuh"
+#include "kernels/run/remembered.hpp"
 
 namespace halotone::cuda {
 
@@ -39,7 +40,7 @@ struct Instruction {
   int pitch;                    ///< Of both pictures.
   const std::uint8_t* picture;  ///< A mask, or what was remembered, which is null for no past.
   std::uint8_t* next;           ///< What will be remembered.
-  Past* past;                   ///< On the host: where those two come from.
+  Remembered* past;             ///< On the host: where those two come from.
   PaletteIndex search;
   const std::uint16_t* thresholds;
 };

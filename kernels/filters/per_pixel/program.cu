@@ -1,10 +1,36 @@
 #include "kernels/device/launch.cuh"
 #include "kernels/filters/per_pixel/program.cuh"
+#include "kernels/image/resample.hpp"
 
 namespace halotone::cuda {
 namespace {
 
 using Code = Instruction::Code;
+
+/// Four bytes a thread. Either `file` has data, or the other two have.
+__global__ void mask_kernel(ConstImageView file, const Word* across, const std::uint8_t* down,
+                            const __grid_constant__ op::Curve fade, ImageView out) {
+  __shared__ Word levels[kLevels / 4];
+  if (thread_rank() < kLevels / 4)
+    levels[thread_rank()] = reinterpret_cast<const Word*>(&fade)[thread_rank()];
+  __syncthreads();
+  const int y = grid_y();
+  if (!out.contains(4 * grid_x() / bytes_per_pixel(out.format), y)) return;
+  const Word bytes =
+      file.data != nullptr ? reinterpret_cast<const Word*>(file.row(y))[grid_x()] : across[grid_x()];
+  const int times = file.data != nullptr ? 255 : down[y];
+  Word faded = 0;
+  for (int i = 0; i < 4; ++i)
+    faded |= reinterpret_cast<const std::uint8_t*>(levels)[byte_product(byte_of(bytes, i), times)] << 8 * i;
+  reinterpret_cast<Word*>(out.row(y))[grid_x()] = faded;
+}
+
+__global__ void gray_dither_kernel(GrayDither* dither, DeviceMatcher matcher) {
+  const MatchTables& tables = *matcher.tables;
+  dither->set(grid_x(), tables, [&](Rule rule, Color color) {
+    return search_all(rule, color, tables, tables.entries, matcher.oklab);
+  });
+}
 
 struct Compiler {
   Layout input;
@@ -16,12 +42,11 @@ struct Compiler {
     return {code, false, false, false, number, table};
   }
 
-  [[nodiscard]] Instruction remembering(Code code, int tolerance, const std::shared_ptr<const void>& identity,
-                                        Format format) const {
+  [[nodiscard]] Instruction remembering(Code code, int tolerance, const Owner& owner, Format format) const {
     Instruction step = step_for(code, tolerance);
     const Layout layout{input.size, format};
     step.pitch = layout.pitch();
-    step.past = &Past::of(identity, layout, workspace);
+    step.past = &Remembered::of(owner, layout, workspace);
     return step;
   }
 
@@ -46,7 +71,7 @@ struct Compiler {
   }
 
   Instruction operator()(const op::Mask& mask) const {
-    const ImageView image = workspace.keep(mask.image, [&] { return workspace.upload(mask.image->view()); });
+    const ImageView image = draw_mask(mask, input.size, workspace);
     Instruction step{Code::Mask};
     if (image.format == Format::Gray) step.code = gray() ? Code::GrayShade : Code::Shade;
     step.pitch = image.pitch;
@@ -55,25 +80,26 @@ struct Compiler {
   }
 
   Instruction operator()(const op::Hold& hold) const {
-    return remembering(gray() ? Code::GrayHold : Code::Hold, hold.tolerance, hold.identity, input.format);
+    return remembering(gray() ? Code::GrayHold : Code::Hold, hold.tolerance, hold.owner, input.format);
   }
 
   Instruction operator()(const op::Ease& ease) const {
-    return remembering(Code::Ease, ease.tolerance, ease.identity, Format::Bgra);
+    return remembering(Code::Ease, ease.tolerance, ease.owner, Format::Bgra);
   }
 
   Instruction operator()(const op::Match& match) const {
-    return workspace.keep(match.matcher, [&] {
+    return workspace.keep(match.owner, std::pair(match.matcher, gray()), [&] {
       const DeviceMatcher matcher = upload_matcher(*match.matcher, workspace);
       Instruction step =
           step_for(matcher.thresholds == nullptr ? Code::Nearest : Code::Dither, 0, matcher.tables);
       step.thresholds = matcher.thresholds;
       if (step.code == Code::Dither && gray()) {
-        const GrayDither dither = make_gray_dither(*match.matcher);
+        auto* dither = workspace.allocate<GrayDither>(1);
+        launch(workspace, gray_dither_kernel, {dim3(kLevels / kWarp), {kWarp, 1}}, dither, matcher);
         step.code = Code::GrayDither;
-        step.table = workspace.upload(&dither);
+        step.table = dither;
       } else {
-        step.search = build_palette_index(matcher, workspace);
+        step.search = palette_index(*match.matcher, matcher, workspace);
       }
       return step;
     });
@@ -115,13 +141,30 @@ void Program::bind(const PassInputs& inputs) {
   for (Instruction& step : std::span(steps, length)) {
     if (step.is_live) step.table = inputs.second.data;
     if (step.past != nullptr) {
-      const auto [last, next] = step.past->turn(inputs.history);
-      step.picture = last.data;
-      step.next = next.data;
+      step.past->turn(inputs.history);
+      step.picture = step.past->last.data;
+      step.next = step.past->next.data;
     }
     if (step.picture != nullptr && prefetched < kMostPrefetched)
       pictures[prefetched++] = {step.picture, step.pitch, bytes_a_pixel_in_picture_of(step.code)};
   }
+}
+
+ImageView draw_mask(const op::Mask& mask, Size size, Workspace& workspace) {
+  return workspace.keep(mask.owner, std::pair(mask, size), [&] {
+    const ImageView out = workspace.image({size, mask.image ? Format::Bgr : Format::Gray});
+    const ImageView file = !mask.image ? ImageView() : workspace.keep(std::pair(mask.image, size), [&] {
+      const Image stretched(out.layout());
+      stretch(mask.image->view(), stretched.view());
+      const ImageView uploaded = workspace.image(out.layout());
+      copy(uploaded, stretched.view(), workspace.stream);
+      return uploaded;
+    });
+    launch(workspace, mask_kernel, covering({out.row_bytes(), size.height}, {64, 4}, {4, 1}), file,
+           reinterpret_cast<const Word*>(workspace.upload(mask.across.data(), mask.across.size())),
+           workspace.upload(mask.down.data(), mask.down.size()), mask.fade, out);
+    return out;
+  });
 }
 
 Program compile_program(const PixelOps& ops, Layout input, Workspace& workspace) {

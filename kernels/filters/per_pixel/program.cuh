@@ -42,6 +42,9 @@ struct Program {
 /// Uploads the operations' tables and builds their indices. `input` is what the first of them receives.
 Program compile_program(const PixelOps& ops, Layout input, Workspace& workspace);
 
+/// The mask at that size, faded: Gray, or Bgr from a file.
+ImageView draw_mask(const op::Mask& mask, Size size, Workspace& workspace);
+
 /// A kernel of its own for the operations, in blocks of that shape.
 PassFunction program_launcher(const PixelOps& ops, Layout input, Block block, Workspace& workspace);
 

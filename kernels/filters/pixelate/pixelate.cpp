@@ -6,7 +6,10 @@
 
 #include "kernels/base/parallel.hpp"
 #include "kernels/chain/filter.hpp"
+#include "kernels/chain/registry.hpp"
 #include "kernels/image/vectors.hpp"
+#include "kernels/plan/plan.hpp"
+#include "kernels/run/store.hpp"
 
 namespace halotone {
 namespace {
@@ -33,7 +36,8 @@ void means_of_columns(const std::uint16_t* sums, int width, int rows, int cell,
   }
 }
 
-PassFunction pixelate_on_cpu(const Stage& stage) {
+PassFunction pixelate_on_cpu(const Pass& pass, Store& /*store*/) {
+  const Stage& stage = pass.stage();
   return [cell = cell_side(stage)](ConstImageView in, ImageView out) {
     for_each_band(out.height, [=](int first, int end) {
       std::vector<std::uint16_t> sums;
@@ -59,6 +63,12 @@ std::string why_no_strips(const Launch& launch) {
 }
 
 }  // namespace
+
+Stage pixelate_stage(int cell) {
+  Stage stage = built_in_stage("pixelate");
+  stage["cell"] = static_cast<double>(cell);
+  return stage;
+}
 
 Filter pixelate_filter() {
   return {

@@ -4,6 +4,9 @@
 
 namespace halotone {
 
+/// For a filter that works on cells.
+Stage pixelate_stage(int cell);
+
 /// The rounded mean of the cell at (column, row). Cells at the right and bottom edges may be partial.
 HALOTONE_PORTABLE Color cell_mean(const ConstImageView& image, int column, int row, int cell) {
   const int left = column * cell;

@@ -2,10 +2,11 @@
 
 #include <cmath>
 
-#include "kernels/chain/registry.hpp"
 #include "kernels/palette/memo_search.hpp"
 #include "kernels/palette/ordered_dither.hpp"
+#include "kernels/plan/plan.hpp"
 #include "kernels/plan/wiring.hpp"
+#include "kernels/run/store.hpp"
 
 namespace halotone {
 namespace {
@@ -31,9 +32,10 @@ std::optional<PixelOps> quantize_ops(const Stage& stage, Layout input) {
   return ops;
 }
 
-PassFunction diffuse_on_cpu(const Stage& stage) {
+PassFunction diffuse_on_cpu(const Pass& pass, Store& store) {
+  const Stage& stage = pass.stage();
   const std::shared_ptr<const Matcher> matcher = make_matcher(stage);
-  return [matcher, memo = std::make_shared<SearchMemo>(matcher),
+  return [matcher, memo = &store.keep(matcher->answers_from(), [&] { return SearchMemo(matcher); }),
           shares = diffusion_of(stage).value_or(Diffusion()),
           by_luma = matches_luma(stage)](ConstImageView in, ImageView out) {
     constexpr int kMargin = 2;  // Zeros beside each row of errors stand for pixels outside the picture.
@@ -185,8 +187,7 @@ Filter quantize_filter() {
             // Pixel art has hard edges: each cell is there or not.
             std::optional<PictureId> alpha = wiring.picture().alpha;
             if (alpha && wiring.picture().cell > 1)
-              alpha = wiring.run({.filter = &registry().find("threshold"), .values = {128.0}, .id = stage.id},
-                                 {*alpha});
+              alpha = wiring.run({make_curve([](int level) { return level < 128 ? 0 : 255; })}, *alpha);
             return ColorAndAlpha{wiring.filtered(stage).color, alpha, wiring.picture().cell};
           },
       .adapt =

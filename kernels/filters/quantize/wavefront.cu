@@ -164,8 +164,7 @@ PassFunction wavefront_launcher(const Pass& pass, Workspace& workspace) {
   const std::size_t messages =
       1 + static_cast<std::size_t>(divide_up(pass.input.size.height, kWarp)) * pass.input.size.width;
   const std::shared_ptr<const Matcher> matcher = make_matcher(pass.stage());
-  const DeviceMatcher uploaded =
-      workspace.keep(pass.identity, [&] { return upload_matcher(*matcher, workspace); });
+  const DeviceMatcher uploaded = upload_matcher(*matcher, workspace);
   const Wavefront job{uploaded.tables, diffusion_of(pass.stage()).value(), matches_luma(pass.stage()),
                       workspace.allocate<Message>(messages)};
   const auto with_search = [&]<class Search>(const Search& search) {
@@ -173,8 +172,7 @@ PassFunction wavefront_launcher(const Pass& pass, Workspace& workspace) {
   };
   PassFunction run;
   if (matcher->oklab != nullptr || matcher->tables.count > 16) {
-    run =
-        with_search(workspace.keep(pass.identity, [&] { return build_palette_index(uploaded, workspace); }));
+    run = with_search(palette_index(*matcher, uploaded, workspace));
   } else {
     run = matcher->tables.count <= 4 ? with_search(FewColors<4>(matcher->tables))
                                      : with_search(FewColors<16>(matcher->tables));

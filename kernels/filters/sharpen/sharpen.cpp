@@ -1,14 +1,16 @@
 #include "kernels/filters/sharpen/sharpen.hpp"
 
 #include "kernels/base/parallel.hpp"
-#include "kernels/chain/registry.hpp"
 #include "kernels/filters/blur/blur.hpp"
+#include "kernels/plan/plan.hpp"
 #include "kernels/plan/wiring.hpp"
+#include "kernels/run/store.hpp"
 
 namespace halotone {
 namespace {
 
-PassFunction sharpen_on_cpu(const Stage& stage) {
+PassFunction sharpen_on_cpu(const Pass& pass, Store& /*store*/) {
+  const Stage& stage = pass.stage();
   return [amount = sharpen_amount(stage)](const PassInputs& inputs, ImageView out) {
     for_each_row(out.height, [=, in = inputs.first, blurred = inputs.second](int y) {
       for (int x = 0; x < in.width; ++x) out.set(x, y, sharpened(in.get(x, y), blurred.get(x, y), amount));
@@ -17,9 +19,8 @@ PassFunction sharpen_on_cpu(const Stage& stage) {
 }
 
 ColorAndAlpha wire_sharpen(const Stage& stage, Wiring& wiring) {
-  const Stage blur{.filter = &registry().find("blur"), .values = {stage["k"], 0.0}, .id = stage.id};
   ColorAndAlpha result = wiring.picture();
-  result.color = wiring.run(stage, {result.color, wiring.filtered(blur).color});
+  result.color = wiring.run(stage, {result.color, wiring.filtered(blur_stage(stage.integer("k"))).color});
   return result;
 }
 

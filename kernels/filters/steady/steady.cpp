@@ -27,7 +27,7 @@ Filter steady_filter() {
           "at 0, "
           "and each frame becomes `e - trunc(e / 8)` plus the gray of what is left of d, clamped to "
           "-127..127. A "
-          "seek, a new source or a change to this stage starts afresh.",
+          "seek, a new source or another mode starts afresh.",
       .params = {{.key = "tolerance",
                   .help = "How many levels a pixel must move before it follows.",
                   .initial = "10",

@@ -8,7 +8,7 @@ namespace {
 /// Alpha is bent as colour is, so that it still fits. Beyond the glass there is then nothing.
 ColorAndAlpha wire_tube(const Stage& stage, Wiring& wiring) {
   ColorAndAlpha result = wiring.picture();
-  const ColorAndAlpha cells = cell_layers(stage, Tube::cell_of(stage), wiring);
+  const ColorAndAlpha cells = cell_layers(Tube::cell_of(stage), wiring);
   result.color = wiring.run(stage, {result.color, cells.color});
   if (result.alpha) {
     Stage bending = stage;

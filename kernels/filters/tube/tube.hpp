@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <tuple>
 #include <vector>
 
 #include "kernels/chain/filter.hpp"
@@ -127,24 +129,32 @@ class Tube {
   Tube(Renderer& renderer, const Stage& stage, Size size) : bloom_(fixed_point(stage.real("bloom"))) {
     const int cell = cell_of(stage);
     const double curve = stage.real("curve");
-    const auto axis = [&](int length) {
-      return TubeAxis{renderer.table(tube_offsets(length, cell)), renderer.table(tube_bends(length, curve)),
-                      fixed_point(length / 2.0 / cell)};
-    };
+    const auto [across, down] = renderer.keep(std::tuple(size, cell, curve), [&] {
+      const auto axis = [&](int length) {
+        return TubeAxis{renderer.table(tube_offsets(length, cell)), renderer.table(tube_bends(length, curve)),
+                        fixed_point(length / 2.0 / cell)};
+      };
+      return std::array{axis(size.width), axis(size.height)};
+    });
     const Size cells = cells_in(size, cell);
     source_ = renderer.template field<Color>(cells_in(cells, kGlowCell), 4);
     spread_ = renderer.template field<Color>(cells_in(cells, kGlowCell), 1);
-    brush_ = {axis(size.width),
-              axis(size.height),
+    brush_ = {across,
+              down,
               renderer.template field<Color>(cells, 1),
               renderer.template field<Color>(cells, 0),
-              renderer.template field<std::uint8_t>(size, 0),
-              renderer.table(tube_phosphors(stage, size.width)),
+              {},
+              renderer.keep(std::tuple(size, stage.real("pitch"), stage.real("mask"), stage.real("bloom")),
+                            [&] { return renderer.table(tube_phosphors(stage, size.width)); }),
               static_cast<std::uint32_t>(fixed_point(cell / stage.real("pitch"), 65536)),
               fixed_point(stage.real("scanlines"))};
     const int corner = fixed_point(curve / 5, std::min(brush_.across.half, brush_.down.half));
-    renderer.fill(brush_.glass,
-                  Glass{brush_.across, brush_.down, cell, corner, fixed_point(stage.real("vignette"))});
+    brush_.glass = renderer.keep(std::tuple(size, cell, curve, stage.real("vignette")), [&] {
+      const Field<std::uint8_t> glass = renderer.template field<std::uint8_t>(size, 0);
+      renderer.fill(glass,
+                    Glass{brush_.across, brush_.down, cell, corner, fixed_point(stage.real("vignette"))});
+      return glass;
+    });
   }
 
   template <class Renderer>
