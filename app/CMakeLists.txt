@@ -1,8 +1,7 @@
 # The part with no window: files, video, and the work that the viewer and the commands share.
 file(GLOB session_sources CONFIGURE_DEPENDS base/*.cpp bench/*.cpp files/*.cpp session/*.cpp editing/*.cpp)
 # Nothing in these is hot. Their time goes to a library's templates, which a batch of their own compiles once.
-set(text_sources base/log.cpp bench/recorded.cpp bench/reports.cpp files/settings.cpp files/json_palettes.cpp
-    session/stats_json.cpp)
+set(text_sources base/log.cpp bench/recorded.cpp bench/reports.cpp files/settings.cpp session/stats_json.cpp)
 list(TRANSFORM text_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 list(REMOVE_ITEM session_sources ${text_sources})
 add_library(halotone_text OBJECT ${text_sources})
@@ -16,10 +15,7 @@ add_library(halotone_core STATIC ${media_sources} $<TARGET_OBJECTS:halotone_sess
 target_link_libraries(halotone_core
   PUBLIC halotone_kernels opencv::core opencv::imgproc
   PRIVATE opencv::videoio PkgConfig::libav PkgConfig::pictures PkgConfig::pulse)
-foreach(kind palettes looks kernels studies)
-  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/${kind}/[^.]*)
-  embed_files(halotone_core embedded_${kind} ${files})
-endforeach()
+embed_assets(halotone_core kernels studies)
 file(GLOB filter_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/filters/*/*.cu)
 embed_files(halotone_core embedded_filter_sources BY_PATH ${filter_sources})
 

@@ -1,8 +1,8 @@
 # Sources are found by pattern, so a new filter's folder needs no line here.
-file(GLOB planning_sources CONFIGURE_DEPENDS base/*.cpp chain/*.cpp plan/*.cpp run/*.cpp custom/*.cpp)
+file(GLOB planning_sources CONFIGURE_DEPENDS base/*.cpp chain/*.cpp plan/*.cpp run/*.cpp custom/*.cpp looks/*.cpp)
 list(FILTER planning_sources EXCLUDE REGEX "(nvrtc|card_program).cpp$")
 add_library(halotone_planning OBJECT ${planning_sources})
-target_link_libraries(halotone_planning PUBLIC TBB::tbb fmt::fmt Threads::Threads)
+target_link_libraries(halotone_planning PUBLIC TBB::tbb fmt::fmt Threads::Threads PNG::PNG PRIVATE nlohmann_json::nlohmann_json)
 optimize_lightly(halotone_planning)
 
 file(GLOB pixel_sources CONFIGURE_DEPENDS image/*.cpp palette/*.cpp person/*.cpp filters/*.cpp filters/*/*.cpp backends/*.cpp
@@ -12,6 +12,7 @@ target_link_libraries(halotone_kernels PUBLIC halotone_planning)
 target_include_directories(halotone_kernels SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
 embed_files(halotone_kernels embedded_models ${person_model})
 embed_files(halotone_kernels embedded_fonts ${HALOTONE_FONT})
+embed_assets(halotone_kernels palettes looks)
 # It compiles stb_truetype, whose macros no other file should meet.
 set_source_files_properties(filters/glyphs/atlas.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(halotone_kernels SYSTEM PRIVATE ${STB_INCLUDE_DIR})

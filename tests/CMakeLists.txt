@@ -33,7 +33,7 @@ endif()
 
 # For scripts/fuzz. The readers are compiled again with coverage and checks, and take the place of the libraries' own.
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND NOT CMAKE_UNITY_BUILD)
-  file(GLOB readers CONFIGURE_DEPENDS ../app/files/*_palettes.cpp ../app/files/color_tables.cpp ../app/files/palette_file.cpp
+  file(GLOB readers CONFIGURE_DEPENDS ../kernels/looks/*palette*.cpp ../kernels/looks/color_tables.cpp
        ../app/files/settings.cpp ../kernels/base/text.cpp ../kernels/chain/chain_text.cpp ../kernels/chain/param.cpp
        ../kernels/image/notation.cpp)
   add_executable(halotone-fuzz EXCLUDE_FROM_ALL fuzz/entry.cpp support/fuzz_targets.cpp support/palette_files.cpp ${readers})

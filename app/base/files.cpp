@@ -10,7 +10,6 @@
 #include "app/base/file_descriptor.hpp"
 #include "app/base/inputs.hpp"
 #include "kernels/base/error.hpp"
-#include "kernels/base/text.hpp"
 
 namespace halotone {
 namespace {
@@ -32,56 +31,12 @@ void cannot_write(const Path& path, int error) {
                           error == ENAMETOOLONG ? "a shorter name" : "another place"));
 }
 
-std::string extension_of(const Path& path) { return lower_case(path.extension().string()); }
-
 std::string size_text(std::int64_t bytes) {
   if (bytes < 1000) return fmt::format("{} bytes", bytes);
   double size = static_cast<double>(bytes) / 1000;
   std::string_view prefixes = "kMGT";
   for (; size >= 999.95 && prefixes.size() > 1; size /= 1000) prefixes.remove_prefix(1);
   return fmt::format("{:.1f} {}B", size, prefixes.front());
-}
-
-void require_readable(const Path& path) {
-  const std::string name = path.string();
-  if (access(path.c_str(), R_OK) != 0) {
-    if (name.find("://") != std::string::npos) {
-      throw Error(
-          fmt::format("'{}' is a URL, and halotone opens no network. Pipe a stream in: ffmpeg -i URL -c copy "
-                      "-f matroska - | halotone -",
-                      name));
-    }
-    throw Error(
-        fmt::format("cannot read '{}': {}. Check its name and permissions.", name, std::strerror(errno)));
-  }
-  if (!fs::is_regular_file(path)) {
-    throw Error(fmt::format("'{}' is {}. Name a file.", name,
-                            fs::is_directory(path) ? "a folder" : "not an ordinary file"));
-  }
-  if (fs::file_size(path) == 0) throw Error(fmt::format("'{}' is empty. Copy or save it again.", name));
-  note_input(path);
-}
-
-std::string read_small_file(const Path& path) {
-  require_readable(path);
-  const std::size_t size = fs::file_size(path);
-  if (size > kMaxTextBytes) {
-    throw Error(fmt::format("'{}' is too large: the limit is {} MiB. Check that it is the right file.",
-                            path.string(), kMaxTextBytes >> 20));
-  }
-  std::string bytes(size, '\0');
-  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
-    throw Error(fmt::format("cannot read '{}': {}.", path.string(), std::strerror(errno)));
-  }
-  return bytes;
-}
-
-std::string_view as_text(std::string_view bytes) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (bytes.find('\0') != std::string_view::npos) {
-    throw Error("it is binary, damaged or UTF-16. If it is text, save it as UTF-8.");
-  }
-  return bytes.substr(bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
 }
 
 void require_safe_output(const Path& path, bool overwrite) {

@@ -5,28 +5,12 @@
 #include <string>
 #include <string_view>
 
+#include "kernels/base/files.hpp"
+
 namespace halotone {
-
-using Path = std::filesystem::path;
-
-/// The most that a look, a settings file or a palette that is not an image may hold.
-inline constexpr std::size_t kMaxTextBytes = 1 << 20;
-
-/// ".mp4" for "A.MP4".
-std::string extension_of(const Path& path);
 
 /// "12.3 kB", in powers of 1,000 as file managers count.
 std::string size_text(std::int64_t bytes);
-
-/// Throws, with the cause, unless `path` is an ordinary file that can be read and is not empty. It is
-/// then an input, which no output replaces.
-void require_readable(const Path& path);
-
-/// The bytes of a file of at most kMaxTextBytes.
-std::string read_small_file(const Path& path);
-
-/// UTF-8 text without its byte-order mark. Throws for bytes that are no such text.
-std::string_view as_text(std::string_view bytes);
 
 /// Throws, with the mend, unless a file can be made at `path` without harming one that should stay. An input
 /// always stays.

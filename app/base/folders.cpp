@@ -14,13 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Path path_from_environment(const char* name, const Path& otherwise) {
-  const char* value = std::getenv(name);
-  return value != nullptr && Path(value).is_absolute() ? Path(value) : otherwise;
-}
-
-Path config_home() { return path_from_environment("XDG_CONFIG_HOME", home_folder() / ".config"); }
-
 /// The desktop's name for a standard folder, which is translated on many systems.
 Path user_folder(std::string_view folder) {
   const std::string key = fmt::format("xdg_{}_dir=\"", lower_case(folder));
@@ -34,10 +27,6 @@ Path user_folder(std::string_view folder) {
 }
 
 }  // namespace
-
-Path home_folder() { return path_from_environment("HOME", fs::current_path()); }
-
-Path config_folder() { return config_home() / "halotone"; }
 
 Path dated_path(std::string_view folder, std::string_view extension) {
   const Path parent = user_folder(folder);

@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <mutex>
 #include <cstdio>
+#include <mutex>
+#include <set>
 
 #include "kernels/base/clock.hpp"
 
@@ -16,7 +17,6 @@ constexpr std::size_t kKept = 4;
 std::mutex mutex;
 std::vector<Message> kept;
 
-
 }  // namespace
 
 void write(Level level, std::string_view text) {
@@ -27,6 +27,13 @@ void write(Level level, std::string_view text) {
   std::fwrite(line.data(), 1, line.size(), stderr);
   if (kept.size() == kKept) kept.erase(kept.begin());
   kept.push_back({level, std::string(text), now()});
+}
+
+void note_once(std::string_view text) {
+  static std::mutex given_mutex;
+  static std::set<std::string> given;
+  const std::scoped_lock lock(given_mutex);
+  if (given.emplace(text).second) note(text);
 }
 
 std::vector<Message> latest() {

@@ -21,6 +21,9 @@ inline void note(std::string_view text) { write(Level::Note, text); }
 inline void warning(std::string_view text) { write(Level::Warning, text); }
 inline void error(std::string_view text) { write(Level::Error, text); }
 
+/// For what may come up again and again, as when the viewer reads a file each time that it is saved.
+void note_once(std::string_view text);
+
 /// The last few, oldest first.
 std::vector<Message> latest();
 

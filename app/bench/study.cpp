@@ -6,7 +6,7 @@
 
 #include "app/editing/stage_input.hpp"
 #include "kernels/base/error.hpp"
-#include "kernels/base/hang_guard.hpp"
+#include "kernels/base/host.hpp"
 #include "kernels/chain/chain_text.hpp"
 #include "kernels/chain/kernel_file.hpp"
 #include "kernels/custom/user_kernel.hpp"

@@ -10,13 +10,13 @@
 #include "app/editing/stage_input.hpp"
 #include "app/files/kernel_files.hpp"
 #include "app/files/resources.hpp"
-#include "app/session/kernel_loader.hpp"
 #include "app/session/open_source.hpp"
 #include "kernels/backends/cpu/unpack.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
 #include "kernels/chain/chain_text.hpp"
 #include "kernels/chain/kernel_file.hpp"
+#include "kernels/custom/loader.hpp"
 #include "kernels/image/notation.hpp"
 
 namespace halotone {

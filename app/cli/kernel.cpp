@@ -3,8 +3,8 @@
 #include "app/base/log.hpp"
 #include "app/cli/commands.hpp"
 #include "app/files/kernel_files.hpp"
-#include "app/session/kernel_loader.hpp"
 #include "kernels/base/text.hpp"
+#include "kernels/custom/loader.hpp"
 #include "kernels/image/notation.hpp"
 
 namespace halotone {

@@ -5,13 +5,13 @@
 #include "app/base/log.hpp"
 #include "app/cli/commands.hpp"
 #include "app/devices/cameras.hpp"
-#include "app/files/built_in_palettes.hpp"
 #include "app/files/looks.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
 #include "kernels/chain/chain_text.hpp"
 #include "kernels/chain/kernel_file.hpp"
 #include "kernels/chain/registry.hpp"
+#include "kernels/looks/built_in_palettes.hpp"
 
 namespace halotone {
 namespace {

@@ -6,7 +6,6 @@
 #include "app/base/inputs.hpp"
 #include "app/base/log.hpp"
 #include "app/cli/commands.hpp"
-#include "app/files/built_in_palettes.hpp"
 #include "app/files/looks.hpp"
 #include "app/files/resources.hpp"
 #include "app/media/numbered_name.hpp"
@@ -17,6 +16,7 @@
 #include "kernels/chain/chain_text.hpp"
 #include "kernels/chain/recipes.hpp"
 #include "kernels/image/notation.hpp"
+#include "kernels/looks/built_in_palettes.hpp"
 
 namespace halotone {
 namespace {

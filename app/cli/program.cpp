@@ -4,6 +4,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "app/base/hosting.hpp"
 #include "app/base/log.hpp"
 #include "app/cli/commands.hpp"
 #include "app/media/libraries.hpp"
@@ -25,6 +26,7 @@ void fill_closed_streams() {
 int run_program(int argc, char** argv, Baseline* baseline) {
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then fails the write, like a full disk.
   fill_closed_streams();
+  host_the_engine();
   try {
     configure_video_libraries();
     std::visit(

@@ -10,11 +10,11 @@
 #include "app/base/log.hpp"
 #include "app/cli/batch.hpp"
 #include "app/cli/commands.hpp"
-#include "app/session/kernel_loader.hpp"
 #include "app/session/open_source.hpp"
 #include "kernels/base/clock.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
+#include "kernels/custom/loader.hpp"
 
 namespace halotone {
 namespace {

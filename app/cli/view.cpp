@@ -9,7 +9,6 @@
 #include "app/files/resources.hpp"
 #include "app/files/settings.hpp"
 #include "app/media/standard_input.hpp"
-#include "app/session/kernel_loader.hpp"
 #include "app/session/open_source.hpp"
 #include "app/ui/viewer.hpp"
 #include "app/ui/window/lost_display.hpp"
@@ -17,6 +16,7 @@
 #include "kernels/base/error.hpp"
 #include "kernels/chain/chain_text.hpp"
 #include "kernels/chain/kernel_file.hpp"
+#include "kernels/custom/loader.hpp"
 
 namespace halotone {
 namespace {

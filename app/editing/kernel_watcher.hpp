@@ -4,8 +4,8 @@
 #include <future>
 #include <map>
 
-#include "app/session/kernel_loader.hpp"
 #include "app/session/session.hpp"
+#include "kernels/custom/loader.hpp"
 
 namespace halotone {
 

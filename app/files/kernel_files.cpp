@@ -41,15 +41,4 @@ void write_starter(const std::string& name, const Path& file, bool overwrite) {
   write_atomically(file, text);
 }
 
-Declaration read_kernel_file(const Path& file) {
-  const std::string bytes = read_small_file(file);
-  std::string_view text;
-  try {
-    text = as_text(bytes);
-  } catch (const Error& error) {
-    throw Error(fmt::format("cannot read '{}': {}", file.string(), error.what()));
-  }
-  return read_declaration(file.string(), text);
-}
-
 }  // namespace halotone

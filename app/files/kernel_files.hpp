@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "app/base/files.hpp"
-#include "kernels/custom/declaration.hpp"
+#include "kernels/custom/loader.hpp"
 
 namespace halotone {
 
@@ -16,8 +16,5 @@ std::string starter_text(const std::string& name, const Path& file);
 
 /// Throws if the file is not named .cu, or exists and may not be replaced.
 void write_starter(const std::string& name, const Path& file, bool overwrite);
-
-/// Throws if it cannot be read, and CompileError for a bad pragma.
-Declaration read_kernel_file(const Path& file);
 
 }  // namespace halotone

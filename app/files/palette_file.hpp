@@ -4,15 +4,9 @@
 
 #include "app/base/files.hpp"
 #include "kernels/image/color.hpp"
+#include "kernels/looks/palette_reader.hpp"
 
 namespace halotone {
-
-/// A palette in any format of docs/palettes.md but an image, told by its content. Colours keep their order,
-/// and repeats are dropped. Throws with the cause and, for text, the line.
-Palette parse_palette(std::string_view bytes, std::string_view extension = {});
-
-/// The same for a file, which may also be an image.
-Palette read_palette(const Path& path);
 
 /// At most `count` of the colours in a palette file of any length. Nothing for a picture or a clip.
 std::optional<Palette> read_reduced_palette(const Path& path, int count);

@@ -8,6 +8,8 @@
 #include "app/media/palette_follower.hpp"
 #include "kernels/base/text.hpp"
 #include "kernels/chain/chain_text.hpp"
+#include "kernels/chain/kernel_file.hpp"
+#include "kernels/custom/loader.hpp"
 #include "kernels/image/notation.hpp"
 
 namespace halotone {
@@ -25,6 +27,21 @@ std::string shell_word(const std::string& text) {
 }
 
 }  // namespace
+
+bool is_allowed(const Job& job, const std::string& path) {
+  return job.allow_kernels || std::ranges::count(job.typed_kernels, path) > 0;
+}
+
+void load_kernels(Job& job, const std::optional<Gpu>& gpu) {
+  for (const Stage& stage : job.chain) {
+    if (wants_kernel(stage) && !is_allowed(job, stage.kernel.path)) {
+      throw UsageError(
+          fmt::format("the look would run the code in '{}'. If you trust that file, add --allow-kernels.",
+                      stage.kernel.path));
+    }
+  }
+  load_kernels(job.chain, job.plan.block, gpu);
+}
 
 Chain with_held_palettes(Chain chain) {
   for (Stage& stage : chain) {

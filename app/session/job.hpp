@@ -27,6 +27,13 @@ struct Job {
   Path virtual_camera;
 };
 
+/// Whether the user has said that the file may run: by typing its name, or with --allow-kernels.
+bool is_allowed(const Job& job, const std::string& path);
+
+/// For a run with nobody to ask: loads each file that the chain wants. Throws if one is not allowed, does not
+/// compile or is wrong.
+void load_kernels(Job& job, const std::optional<Gpu>& gpu);
+
 /// Said when a GIF's chain leaves it no palette.
 inline constexpr const char* kGifPaletteNote =
     "the chain does not end in a palette, so the GIF gets an automatic one.";

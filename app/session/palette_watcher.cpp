@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "app/base/log.hpp"
-#include "app/files/palette_file.hpp"
+#include "app/files/resources.hpp"
 #include "kernels/base/clock.hpp"
 #include "kernels/base/error.hpp"
 

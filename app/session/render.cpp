@@ -9,11 +9,11 @@
 #include "app/base/log.hpp"
 #include "app/files/resources.hpp"
 #include "app/media/numbered_name.hpp"
-#include "app/session/kernel_loader.hpp"
 #include "app/session/open_source.hpp"
 #include "app/session/session.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/chain/chain_text.hpp"
+#include "kernels/custom/loader.hpp"
 
 namespace halotone {
 namespace {

@@ -128,7 +128,7 @@ Stage parse_stage(const std::string& name, Scanner& scanner, const Resources& re
   }
   if (scanner.take('=')) throw UsageError(fmt::format("{0} is followed by '='. Write {0}:key=value.", name));
   if (is_effect(stage) && stage.kernel.path.empty())
-    throw UsageError("custom needs a file, as in custom:file=mine.cu. 'halotone kernel new' writes one.");
+    throw UsageError("custom needs a file, as in custom:file=mine.cu.");
   return stage;
 }
 

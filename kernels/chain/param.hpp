@@ -54,7 +54,8 @@ using Value = std::variant<double, std::string, NamedPalette, NamedPicture, Rela
 
 class Registry;
 
-/// Finds what a chain's text refers to, and throws when it cannot. This one knows no files.
+/// Finds what a chain's text refers to, and throws when it cannot. This one knows what is built in, and no
+/// files.
 class Resources {
  public:
   virtual ~Resources() = default;

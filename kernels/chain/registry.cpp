@@ -41,10 +41,6 @@ Registry& registry() {
 
 Stage built_in_stage(std::string_view filter) { return make_stage(registry().find(filter), Resources()); }
 
-NamedPalette Resources::palette(std::string_view name) const {
-  throw UsageError(fmt::format("there is no palette '{}' here.", excerpt(name)));
-}
-
 NamedPicture Resources::picture(std::string_view path) const {
   throw UsageError(fmt::format("there is no picture '{}' here.", excerpt(path)));
 }

@@ -6,7 +6,7 @@
 #include <array>
 #include <bit>
 
-#include "kernels/base/hang_guard.hpp"
+#include "kernels/base/host.hpp"
 #include "kernels/custom/kernel_call.hpp"
 #include "kernels/device/shared_library.hpp"
 #include "kernels/device/workspace.hpp"

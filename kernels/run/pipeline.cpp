@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/base/hang_guard.hpp"
+#include "kernels/base/host.hpp"
 #include "kernels/chain/kernel_file.hpp"
 #include "kernels/image/yuv.hpp"
 

@@ -29,3 +29,11 @@ std::map<std::string_view, std::string_view> @function@() { return {@entries@}; 
   set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${embed_UNPARSED_ARGUMENTS}" SKIP_UNITY_BUILD_INCLUSION ON)
   target_sources(${target} PRIVATE ${source})
 endfunction()
+
+# embed_assets(TARGET FOLDER...) does so for each of those folders of assets/, as embedded_FOLDER().
+function(embed_assets target)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/${folder}/[^.]*)
+    embed_files(${target} embedded_${folder} ${files})
+  endforeach()
+endfunction()

@@ -5,10 +5,11 @@
 
 #include <algorithm>
 
-#include "app/files/built_in_palettes.hpp"
 #include "app/files/palette_file.hpp"
+#include "app/files/resources.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
+#include "kernels/looks/built_in_palettes.hpp"
 #include "tests/support/palette_files.hpp"
 #include "tests/support/pictures.hpp"
 #include "tests/support/sandbox.hpp"
@@ -164,7 +165,7 @@ TEST_F(PaletteTest, RefusesWithTheCauseAndTheLine) {
       {"\xFF\xFE"
        "0\0000\0"s,
        "UTF-16"},
-      {hex_lines(colors_of(noise({257, 1}).view())), "--colors N"},
+      {hex_lines(colors_of(noise({257, 1}).view())), "--colors 64"},
       {std::string(kMaxTextBytes + 1, '\n'), "1 MiB"}};
   for (const auto& [bytes, cause] : files) {
     write_file("palette", bytes);

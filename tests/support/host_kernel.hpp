@@ -6,7 +6,7 @@
 #include <atomic>
 #include <memory>
 
-#include "app/session/kernel_loader.hpp"
+#include "kernels/custom/loader.hpp"
 
 namespace halotone::test {
 

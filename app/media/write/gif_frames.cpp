@@ -11,21 +11,12 @@
 #include "kernels/palette/auto_palette.hpp"
 
 namespace halotone {
-namespace {
-
-/// For chain text that names nothing.
-struct NoFiles final : Resources {
-  [[nodiscard]] NamedPalette palette(std::string_view /*name*/) const override { return {}; }
-  [[nodiscard]] NamedPicture picture(std::string_view /*path*/) const override { return {}; }
-};
-
-}  // namespace
 
 const Palette& GifFrames::stand_in_for(ImageView picture) {
   constexpr double kInterval = 0.5;
   if (stand_in_.empty()) {
     stand_in_ =
-        parse_chain(fmt::format("quantize:palette=auto:colors={}", kMaxColors - int{alpha_}), NoFiles());
+        parse_chain(fmt::format("quantize:palette=auto:colors={}", kMaxColors - int{alpha_}), Resources());
     Pipeline cpu(make_cpu_backend());
     resolve_auto_palettes(stand_in_, single_picture(picture), cpu);
     followed_at_ = now();

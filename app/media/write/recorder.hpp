@@ -3,9 +3,9 @@
 #include <atomic>
 #include <future>
 
+#include "app/base/hang_watch.hpp"
 #include "app/base/queue.hpp"
 #include "app/media/write/sink.hpp"
-#include "kernels/base/hang_guard.hpp"
 
 namespace halotone {
 

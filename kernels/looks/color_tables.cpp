@@ -6,8 +6,8 @@
 #include <array>
 #include <cctype>
 
-#include "app/files/palette_formats.hpp"
 #include "kernels/base/error.hpp"
+#include "kernels/looks/palette_formats.hpp"
 
 namespace halotone {
 namespace {

@@ -5,9 +5,9 @@
 #include <bit>
 #include <cmath>
 
-#include "app/files/palette_formats.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
+#include "kernels/looks/palette_formats.hpp"
 
 namespace halotone {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "app/files/palette_formats.hpp"
-#include "app/files/palette_lines.hpp"
+#include "kernels/looks/palette_formats.hpp"
+#include "kernels/looks/palette_lines.hpp"
 
 namespace halotone {
 namespace {

@@ -1,26 +1,25 @@
-#include "app/session/kernel_loader.hpp"
+#include "kernels/custom/loader.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <future>
 
-#include "app/base/log.hpp"
-#include "app/files/kernel_files.hpp"
+#include "kernels/base/host.hpp"
 #include "kernels/chain/kernel_file.hpp"
 
 namespace halotone {
 namespace {
 
 /// A relative length needs some height, even where the picture's is not known yet.
-constexpr int kUsualRows = 1080;
+constexpr int kAssumedRows = 1080;
 
 void check_loaded(const Stage& loaded, Block block, const std::function<Image()>& input,
                   KernelReport& report) {
   const UserKernel& kernel = *loaded.kernel.loaded;
   const bool is_rival = kernel.declaration().rival != nullptr;
   const std::optional<Image> picture = input ? std::optional(input()) : std::nullopt;
-  Stage stage = in_pixels(loaded, picture ? picture->layout().size.height : kUsualRows);
+  Stage stage = in_pixels(loaded, picture ? picture->layout().size.height : kAssumedRows);
   stage.enabled = true;
   if (is_rival) report.finding = check_on_small_pictures(stage, block);
   if (!picture || (report.finding && report.finding->kind == Finding::Kind::NotChecked)) return;
@@ -38,6 +37,17 @@ void check_loaded(const Stage& loaded, Block block, const std::function<Image()>
 }
 
 }  // namespace
+
+Declaration read_kernel_file(const Path& file) {
+  const std::string bytes = read_small_file(file);
+  std::string_view text;
+  try {
+    text = as_text(bytes);
+  } catch (const Error& error) {
+    throw Error(fmt::format("cannot read '{}': {}", file.string(), error.what()));
+  }
+  return read_declaration(file.string(), text);
+}
 
 KernelBuilder kernel_builder(const std::optional<Gpu>& gpu) {
   return [gpu](const Declaration& declaration) -> BuiltKernel {
@@ -88,36 +98,22 @@ KernelReport try_kernel(const Stage& stage, Block shared_block, const KernelBuil
   return report;
 }
 
-bool is_allowed(const Job& job, const std::string& path) {
-  return job.allow_kernels || std::ranges::count(job.typed_kernels, path) > 0;
-}
-
-void load_kernels(Job& job, const std::optional<Gpu>& gpu) {
-  for (const Stage& stage : job.chain) {
-    if (wants_kernel(stage) && !is_allowed(job, stage.kernel.path)) {
-      throw UsageError(
-          fmt::format("the look would run the code in '{}'. If you trust that file, add --allow-kernels.",
-                      stage.kernel.path));
-    }
-  }
-  for (Stage& stage : job.chain) {
+void load_kernels(Chain& chain, Block block, const std::optional<Gpu>& gpu) {
+  for (Stage& stage : chain) {
     if (!wants_kernel(stage) || stage.kernel.loaded) continue;
     const std::string path = stage.kernel.path;
     const Declaration declaration = read_kernel_file(path);
     require_suited(declaration, stage);
     if (!gpu && is_effect(stage)) {
-      throw Error(fmt::format(
-          "the effect '{}' needs an NVIDIA GPU, and this runs on the CPU. 'halotone kernel check' "
-          "compiles it without one.",
-          path));
+      throw Error(fmt::format("the effect '{}' needs an NVIDIA GPU, and this runs on the CPU.", path));
     }
     if (!gpu) {
-      log::note(fmt::format("'{}' needs an NVIDIA GPU, so the CPU's own {} runs.", path, stage.filter->name));
+      host.note(fmt::format("'{}' needs an NVIDIA GPU, so the CPU's own {} runs.", path, stage.filter->name));
       continue;
     }
-    const KernelReport report = try_kernel(stage, job.plan.block, kernel_builder(gpu), nullptr);
+    const KernelReport report = try_kernel(stage, block, kernel_builder(gpu), nullptr);
     if (const std::string trouble = report.trouble(path); !trouble.empty()) throw Error(trouble);
-    if (!report.diagnostics.empty()) log::note(diagnostics_text(path, report.diagnostics));
+    if (!report.diagnostics.empty()) host.note(diagnostics_text(path, report.diagnostics));
     stage = with_kernel(stage, report.built->kernel, Misfit::Refuse);
   }
 }

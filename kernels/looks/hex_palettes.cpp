@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cctype>
 
-#include "app/files/palette_formats.hpp"
-#include "app/files/palette_lines.hpp"
 #include "kernels/image/notation.hpp"
+#include "kernels/looks/palette_formats.hpp"
+#include "kernels/looks/palette_lines.hpp"
 
 namespace halotone {
 namespace {

@@ -9,18 +9,9 @@ namespace halotone {
 
 inline constexpr int kHangSeconds = 5;
 
-/// Marks a wait for a user's kernel. If one lives for kHangSeconds, the user is told, each OnHang's rescue
-/// runs, and the program ends with status 1.
-class HangGuard {
- public:
-  explicit HangGuard(bool wanted = true);
-  ~HangGuard();
-  HangGuard(const HangGuard&) = delete;
-  HangGuard& operator=(const HangGuard&) = delete;
-
- private:
-  bool wanted_;
-};
+/// For Host::waits_for_kernel. If a wait lasts for kHangSeconds, the user is told, each OnHang's rescue runs,
+/// and the program ends with status 1.
+void watch_for_hang(const void* wait, bool begins);
 
 class OnHang {
  public:

@@ -5,10 +5,10 @@
 #include <array>
 #include <cmath>
 
-#include "app/files/palette_formats.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
 #include "kernels/image/notation.hpp"
+#include "kernels/looks/palette_formats.hpp"
 
 namespace halotone {
 namespace {

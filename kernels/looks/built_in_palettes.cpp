@@ -1,9 +1,13 @@
-#include "app/files/built_in_palettes.hpp"
+#include "kernels/looks/built_in_palettes.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
-#include "app/files/palette_file.hpp"
+#include "kernels/base/error.hpp"
+#include "kernels/base/text.hpp"
+#include "kernels/looks/palette_reader.hpp"
 
 namespace halotone {
 
@@ -40,6 +44,14 @@ const std::vector<NamedPalette>& built_in_palettes() {
     return palettes;
   }();
   return kPalettes;
+}
+
+NamedPalette Resources::palette(std::string_view name) const {
+  const auto found = std::ranges::find(built_in_palettes(), lower_case(name), &NamedPalette::name);
+  if (found != built_in_palettes().end()) return *found;
+  throw UsageError(fmt::format(
+      "there is no palette '{}'. Name a file, join colours as in 000000-ff004d, or use one of {}.",
+      excerpt(name), join(built_in_palettes(), ", ", &NamedPalette::name)));
 }
 
 }  // namespace halotone

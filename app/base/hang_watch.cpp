@@ -1,4 +1,4 @@
-#include "kernels/base/hang_guard.hpp"
+#include "app/base/hang_watch.hpp"
 
 #include <chrono>
 #include <cstdio>
@@ -16,7 +16,7 @@ constexpr int kTicksASecond = 4;
 
 struct HangWatch {
   std::mutex mutex;
-  std::map<const HangGuard*, int> ticks;  // Not a time, or a suspended program would wake to find a hang.
+  std::map<const void*, int> ticks;  // Not a time, or a suspended program would wake to find a hang.
   std::vector<const std::function<void()>*> rescues;
   bool watching = false;
 };
@@ -27,7 +27,7 @@ HangWatch& hang_watch() {
   return *kWatch;
 }
 
-[[noreturn]] void watch_for_hangs() {
+[[noreturn]] void count_ticks() {
   for (HangWatch& watch = hang_watch();;) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1000 / kTicksASecond));
     const std::scoped_lock lock(watch.mutex);
@@ -45,18 +45,15 @@ HangWatch& hang_watch() {
 
 }  // namespace
 
-HangGuard::HangGuard(bool wanted) : wanted_(wanted) {
-  if (!wanted_) return;
+void watch_for_hang(const void* wait, bool begins) {
   HangWatch& watch = hang_watch();
   const std::scoped_lock lock(watch.mutex);
-  if (!std::exchange(watch.watching, true)) std::thread(watch_for_hangs).detach();
-  watch.ticks[this] = 0;
-}
-
-HangGuard::~HangGuard() {
-  if (!wanted_) return;
-  const std::scoped_lock lock(hang_watch().mutex);
-  hang_watch().ticks.erase(this);
+  if (!std::exchange(watch.watching, true)) std::thread(count_ticks).detach();
+  if (begins) {
+    watch.ticks[wait] = 0;
+  } else {
+    watch.ticks.erase(wait);
+  }
 }
 
 OnHang::OnHang(std::function<void()> rescue) : rescue_(std::move(rescue)) {

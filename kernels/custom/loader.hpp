@@ -4,10 +4,14 @@
 
 #include <functional>
 
-#include "app/session/job.hpp"
+#include "kernels/base/files.hpp"
+#include "kernels/chain/gpu.hpp"
 #include "kernels/custom/check.hpp"
 
 namespace halotone {
+
+/// Throws if it cannot be read, and CompileError for a bad pragma.
+Declaration read_kernel_file(const Path& file);
 
 struct BuiltKernel {
   CompiledKernel compiled;
@@ -44,12 +48,9 @@ struct KernelReport {
 KernelReport try_kernel(const Stage& stage, Block shared_block, const KernelBuilder& build,
                         const std::function<Image()>& input, const KernelReport* earlier = nullptr);
 
-/// Whether the user has said that the file may run: by typing its name, or with --allow-kernels.
-bool is_allowed(const Job& job, const std::string& path);
-
-/// For a run with nobody to ask: loads each file that the chain wants. Throws if one is not allowed, does not
-/// compile or is wrong.
-void load_kernels(Job& job, const std::optional<Gpu>& gpu);
+/// Loads each file that the chain wants. The user must have allowed them. Throws if one does not compile or
+/// is wrong.
+void load_kernels(Chain& chain, Block block, const std::optional<Gpu>& gpu);
 
 /// Throws if an effect would be left out of the result, since it is not loaded.
 void require_effects_loaded(const Chain& chain);

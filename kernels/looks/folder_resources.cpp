@@ -1,0 +1,70 @@
+#include "kernels/looks/folder_resources.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "kernels/base/error.hpp"
+#include "kernels/base/text.hpp"
+#include "kernels/looks/built_in_palettes.hpp"
+#include "kernels/looks/looks.hpp"
+#include "kernels/looks/palette_reader.hpp"
+
+namespace halotone {
+
+bool FolderResources::is_no_file(std::string_view name) const {
+  std::error_code ignored;
+  return !std::filesystem::exists(folder_ / name, ignored) && !Path(name).has_extension() &&
+         name.find('/') == std::string_view::npos;
+}
+
+NamedPalette FolderResources::palette(std::string_view name) const {
+  if (std::ranges::count(built_in_palettes(), lower_case(name), &NamedPalette::name) > 0 || is_no_file(name))
+    return Resources::palette(name);
+  const Path path = folder_ / name;
+  require_readable(path);
+  if (!readers_->is_picture(path)) return {whole(name), read_palette(path, nullptr)};
+  const Image picture = readers_->stored(path, true);
+  return {whole(name), read_palette(path, &picture)};
+}
+
+NamedPicture FolderResources::picture(std::string_view path) const {
+  if (is_no_file(path))
+    throw UsageError(fmt::format("there is no mask '{}'. Name an image file, or a pattern of the filter's.",
+                                 excerpt(path)));
+  return {whole(path), std::make_shared<Image>(readers_->stored(folder_ / path, false))};
+}
+
+NamedPicture FolderResources::backdrop(std::string_view path) const {
+  if (is_no_file(path)) {
+    throw UsageError(
+        fmt::format("there is no background '{}'. Use blur, transparent, a colour such as 00B140, or an "
+                    "image or a video file.",
+                    excerpt(path)));
+  }
+  NamedPicture picture = readers_->backdrop(folder_ / path);
+  picture.name = whole(path);
+  return picture;
+}
+
+Chain FolderResources::look(const std::string& name) const {
+  Path path = folder_ / name;
+  if (name.find('/') == std::string::npos) {
+    if (std::error_code ignored; std::filesystem::exists(saved_look_file(name), ignored)) {
+      path = saved_look_file(name);
+    } else if (std::ranges::count(built_in_look_names(), name) > 0) {
+      return built_in_look(name);
+    } else if (is_no_file(name)) {
+      throw UsageError(fmt::format("there is no look '{}'. Name a .look file, or one of {}.", excerpt(name),
+                                   join(list_looks(), ", ", &LookEntry::name)));
+    }
+  }
+  const std::string bytes = read_small_file(path);
+  try {
+    return parse_look(as_text(bytes), FolderResources(path.parent_path(), *readers_));
+  } catch (const Error& error) {
+    throw Error(fmt::format("look '{}': {}", path.string(), error.what()));
+  }
+}
+
+}  // namespace halotone
