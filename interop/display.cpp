@@ -52,7 +52,7 @@ Targets Display::targets(Layout layout) {
   }
   if (route_ == Route::Interop) return {.surface = surface_.get()};
   host_.reshape(layout, memory_for(gpu_));
-  return {.host = {host_.view()}};
+  return {.pictures = {host_.view()}};
 }
 
 void Display::present() {

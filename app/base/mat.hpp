@@ -8,7 +8,7 @@ namespace halotone {
 
 /// The same pixels as OpenCV sees them. Writing to the result writes to the view.
 inline cv::Mat as_mat(ImageView view) {
-  return {view.layout().rows(), view.width, CV_8UC(bytes_per_pixel(view.format)), view.data,
+  return {view.height, view.width, CV_8UC(bytes_per_pixel(view.format)), view.data,
           static_cast<std::size_t>(view.pitch)};
 }
 

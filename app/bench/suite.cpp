@@ -6,9 +6,10 @@
 #include <utility>
 
 #include "app/base/mat.hpp"
-#include "app/bench/coded_frames.hpp"
 #include "app/files/looks.hpp"
 #include "app/files/resources.hpp"
+#include "app/media/frame.hpp"
+#include "kernels/backends/cpu/packer.hpp"
 #include "kernels/backends/cpu/unpack.hpp"
 #include "kernels/base/clock.hpp"
 #include "kernels/base/parallel.hpp"
@@ -31,6 +32,15 @@ Spread time_on_host(const Work& work) {
   std::vector<double> times(9);
   for (double& time : times) time = microseconds_for(work);
   return spread_of(times);
+}
+
+OutputFrame packed_on_cpu(ConstImageView picture, const PixelFormat& pixels, const Palette& palette = {}) {
+  OutputFrame frame;
+  frame.borrow({picture.size(), pixels, {ColorDescription::Matrix::Bt709, false}},
+               BufferPool(Memory::Pageable));
+  frame.picture.palette = palette;
+  Packer().pack(picture, frame.picture);
+  return frame;
 }
 
 /// The GPU's rows for one picture.
@@ -88,7 +98,12 @@ class GpuRows {
     return row;
   }
 
-  [[nodiscard]] Frame frame_in(const PixelFormat& pixels) const { return coded_as(picture_.view(), pixels); }
+  [[nodiscard]] Frame frame_in(const PixelFormat& pixels) const {
+    const OutputFrame coded = packed_on_cpu(picture_.view(), pixels);
+    Frame frame = coded.picture.as_frame();
+    frame.owner = coded.bytes;
+    return frame;
+  }
 
   BenchRow floor() {
     return {.group = "floor",
@@ -253,7 +268,7 @@ void rows_on_cpu(ConstImageView picture, const OnRow& on_row) {
                  .name = fmt::format("look {}, two threads", name),
                  .backend = "cpu",
                  .size = small.layout().size,
-                 .time = time_on_host([&] { pipeline.run(small.view(), {.host = {result.view()}}); })};
+                 .time = time_on_host([&] { pipeline.run(small.view(), {.pictures = {result.view()}}); })};
     row.exact = same_picture(result.view(), run_on_cpu(chain, small.view()).view());
     on_row(row);
   }

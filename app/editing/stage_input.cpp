@@ -13,8 +13,8 @@ Image stage_input(const Chain& chain, int place, ConstImageView source, const st
   if (gpu && runs_kernel(before)) {
     Pipeline pipeline(make_backend(gpu));
     pipeline.configure(before, source.layout(), {.native = true});
-    picture.reshape(pipeline.target_layout(Format::Bgra));
-    pipeline.run(source, {.host = {picture.view()}}, Continuity::Restart);
+    picture.reshape(pipeline.bgra_layout());
+    pipeline.run(source, {.pictures = {picture.view()}}, Continuity::Restart);
   } else {
     picture = run_on_cpu(before, source, {.native = true});
   }

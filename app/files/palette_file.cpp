@@ -73,9 +73,12 @@ std::string palette_file_bytes(const Path& path, const Palette& palette) {
     throw UsageError(fmt::format(
         "cannot tell a palette format from '{}'. End the name in .gpl, .hex or .png.", path.string()));
   }
-  const Image strip({{static_cast<int>(palette.size()), 1}, Format::Bgra});
-  std::ranges::copy(palette, reinterpret_cast<Color*>(strip.view().data));
-  return PictureEncoder({.path = "strip.png"}).encode(strip.view(), {});
+  OutputFrame strip;
+  strip.borrow({{static_cast<int>(palette.size()), 1}, packed_rgb("rgb")}, BufferPool(Memory::Pageable));
+  for (std::uint8_t* byte = strip.bytes.get(); const Color color : palette) {
+    for (const int shift : {16, 8, 0}) *byte++ = static_cast<std::uint8_t>(color >> shift);
+  }
+  return PictureEncoder({.path = "strip.png"}).encode(strip);
 }
 
 }  // namespace halotone

@@ -132,6 +132,8 @@ void decode_into(AVCodecContext& decoder, const BufferPool& pool) {
 #endif
 }
 
+PixelFormat pixel_format_of(AVPixelFormat format) { return described(descriptor_of(format)).value(); }
+
 bool shows_transparency(const Frame& frame) {
   const PixelFormat& pixels = frame.format.pixels;
   if (!pixels.has_alpha) return false;

@@ -15,6 +15,9 @@ namespace halotone {
 /// saves a copy. Call it before the decoder is opened. The pool must outlive the decoder.
 void decode_into(AVCodecContext& decoder, const BufferPool& pool);
 
+/// For a format whose samples are bytes or little-endian words, at even steps.
+PixelFormat pixel_format_of(AVPixelFormat format);
+
 /// Whether any pixel of a picture in host memory is less than opaque.
 bool shows_transparency(const Frame& frame);
 

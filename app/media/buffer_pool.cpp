@@ -35,8 +35,9 @@ std::shared_ptr<std::uint8_t> BufferPool::lend(std::size_t bytes) const {
     }
   }
   if (!buffer) {
-    buffer = memory_ == Memory::Pinned ? Shelf::Buffer(allocate_pinned(bytes + kAlignment), free_pinned)
-                                       : Shelf::Buffer(std::calloc(bytes + kAlignment, 1), std::free);
+    // A second line of room, since libav may read a little past the end.
+    buffer = memory_ == Memory::Pinned ? Shelf::Buffer(allocate_pinned(bytes + 2 * kAlignment), free_pinned)
+                                       : Shelf::Buffer(std::calloc(bytes + 2 * kAlignment, 1), std::free);
   }
   if (!buffer) throw std::bad_alloc();
   void* start = buffer.get();

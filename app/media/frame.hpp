@@ -1,10 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
-#include <vector>
 
-#include "kernels/image/image.hpp"
+#include "app/media/buffer_pool.hpp"
+#include "kernels/image/target.hpp"
 
 namespace halotone {
 
@@ -25,53 +24,22 @@ struct Fraction {
 };
 
 /// A filtered frame, on its way to an output.
-struct PooledFrame {
-  Image image;
-  Memory memory = Memory::Pageable;
-  double time = 0;         ///< Seconds into a clip or the demo. For a live take, on the clock of `now()`.
-  double duration = 0;     ///< Until the next frame, as far as is known.
-  double captured = 0;     ///< `now()` when the output took it.
-  bool has_alpha = false;  ///< Some of its pixels may be transparent.
-  Palette palette;         ///< Its only colours, if it has so few.
+struct OutputFrame {
+  Target picture;  ///< With no padding. Its palette is the result's only colours, if it has so few.
+  std::shared_ptr<std::uint8_t> bytes;
+  double time = 0;      ///< Seconds into a clip or the demo. For a live take, on the clock of `now()`.
+  double duration = 0;  ///< Until the next frame, as far as is known.
+  double captured = 0;  ///< `now()` when the output took it.
 
-  void reshape(Layout layout) { image.reshape(layout, memory); }
-  [[nodiscard]] ImageView view() const { return image.view(); }
-};
-
-/// Lends frames and takes them back with their pixels still allocated, so a running pipeline allocates none.
-/// It grows to the number on loan at once, which the bounded queues limit. Frames may outlive it.
-class FramePool {
-  struct Shelf {
-    std::mutex mutex;
-    std::vector<std::unique_ptr<PooledFrame>> frames;
-  };
-
- public:
-  struct GiveBack {
-    std::shared_ptr<Shelf> shelf;
-
-    void operator()(PooledFrame* frame) const {
-      const std::scoped_lock lock(shelf->mutex);
-      shelf->frames.emplace_back(frame);
-    }
-  };
-  using Loan = std::unique_ptr<PooledFrame, GiveBack>;
-
-  explicit FramePool(Memory memory) : memory_(memory) {}
-
-  Loan borrow() {
-    const std::scoped_lock lock(shelf_->mutex);
-    if (shelf_->frames.empty()) return {new PooledFrame{.memory = memory_}, {shelf_}};
-    Loan frame(shelf_->frames.back().release(), {shelf_});
-    shelf_->frames.pop_back();
-    return frame;
+  /// Gives it room for a picture of that format.
+  void borrow(const FrameFormat& format, const BufferPool& pool) {
+    bytes = pool.lend(tight_bytes(format));
+    picture.planes = Target(format, bytes.get()).planes;
+    picture.format = format;
+    picture.memory = pool.memory();
   }
 
- private:
-  Memory memory_;
-  std::shared_ptr<Shelf> shelf_ = std::make_shared<Shelf>();
+  [[nodiscard]] Size size() const { return picture.format.size; }
 };
-
-using FramePtr = FramePool::Loan;
 
 }  // namespace halotone

@@ -235,9 +235,18 @@ Picture picture_for(const AVCodecContext& encoder) {
   return picture;
 }
 
-void point_at(AVFrame& picture, ImageView pixels, int plane) {
-  picture.data[plane] = pixels.data;
-  picture.linesize[plane] = pixels.pitch;
+void share_samples(AVFrame& picture, const OutputFrame& frame) {
+  using Loan = std::shared_ptr<std::uint8_t>;
+  auto loan = std::make_unique<Loan>(frame.bytes);
+  const auto give_back = [](void* lent, std::uint8_t*) { delete static_cast<Loan*>(lent); };
+  picture.buf[0] = av_buffer_create(loan->get(), tight_bytes(frame.picture.format), give_back, loan.get(),
+                                    AV_BUFFER_FLAG_READONLY);
+  if (picture.buf[0] == nullptr) throw std::bad_alloc();
+  std::ignore = loan.release();  // It is libav's now.
+  for (int plane = 0; plane < frame.picture.format.pixels.planes(); ++plane) {
+    picture.data[plane] = frame.picture.planes[plane].data;
+    picture.linesize[plane] = frame.picture.planes[plane].pitch;
+  }
 }
 
 void attach_palette(AVFrame& picture, const Palette& palette, Color unused,
@@ -245,6 +254,7 @@ void attach_palette(AVFrame& picture, const Palette& palette, Color unused,
   table.fill(unused);
   std::ranges::transform(palette, table.begin(), [](Color color) { return color | kOpaque; });
   picture.data[1] = reinterpret_cast<std::uint8_t*>(table.data());
+  picture.linesize[1] = 0;
 }
 
 const AVCodec* find_decoder(AVCodecID id) {

@@ -15,7 +15,7 @@ extern "C" {
 #include <string_view>
 
 #include "app/base/files.hpp"
-#include "kernels/image/image.hpp"
+#include "app/media/frame.hpp"
 
 namespace halotone::av {
 
@@ -78,8 +78,8 @@ double start_of(const AVFormatContext& input);
 /// A picture of the encoder's size and format, with no pixels yet.
 Picture picture_for(const AVCodecContext& encoder);
 
-/// Makes one of the picture's planes refer to pixels that outlive it.
-void point_at(AVFrame& picture, ImageView pixels, int plane = 0);
+/// Makes the picture share the frame's samples, so that an encoder that keeps it copies nothing.
+void share_samples(AVFrame& picture, const OutputFrame& frame);
 
 /// Gives an indexed picture its colours, in `table`, with `unused` in the places left over.
 void attach_palette(AVFrame& picture, const Palette& palette, Color unused,

@@ -69,8 +69,8 @@ bool follows_picture(const Stage& stage, bool real_time) {
 
 Image PaletteFollower::result_of(const Chain& chain, const Frame& frame) {
   pipeline_.configure(without_tuning(chain), frame.format, {.fuse = true, .native = true});
-  Image result(pipeline_.target_layout(Format::Bgra));
-  pipeline_.run(frame, {.host = {result.view()}}, Continuity::Restart);
+  Image result(pipeline_.bgra_layout());
+  pipeline_.run(frame, {.pictures = {result.view()}}, Continuity::Restart);
   return result;
 }
 

@@ -73,28 +73,22 @@ bool Outputs::want_repeat(bool picture_changed) const {
   return any_open() && now() - last_sent_ > (picture_changed ? kShortestSilence : kLongestSilence);
 }
 
-void Outputs::prepare(double time, double duration, const Pipeline& pipeline, const Palette& palette,
-                      Targets& targets) {
+void Outputs::prepare(double time, double duration, Size size, const Palette& palette, Targets& targets) {
   last_sent_ = now();
   for (Output& output : outputs_) {
-    const FramePtr& frame =
-        output.frames.emplace_back(output.closing ? nullptr : output.recorder->admit(time, duration));
+    const std::optional<OutputFrame>& frame = output.frames.emplace_back(
+        output.closing ? std::nullopt : output.recorder->admit(time, duration, size, palette));
     if (!frame) continue;
     if (live_ && output.recorder->frames() == 0 && palette.empty() && extension_of(output.path) == ".gif") {
       log::note(kGifPaletteNote);
     }
-    frame->reshape(pipeline.target_layout(output.recorder->format()));
-    frame->palette = palette;
-    frame->has_alpha = pipeline.plan().has_alpha();
-    // Only a recording takes YUV, and there is one at a time.
-    if (output.recorder->format() == Format::Yuv420) targets.matte = output.recorder->matte();
-    targets.host.push_back(frame->view());
+    targets.pictures.push_back(frame->picture);
   }
 }
 
 void Outputs::deliver() {
   for (Output& output : outputs_) {
-    if (output.frames.front()) output.recorder->push(std::move(output.frames.front()));
+    if (std::optional<OutputFrame>& frame = output.frames.front()) output.recorder->push(std::move(*frame));
     output.frames.pop_front();
   }
   stop(Kind::Snapshot);

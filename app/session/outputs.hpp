@@ -22,7 +22,8 @@ class Outputs {
     Path path;
     std::unique_ptr<Recorder> recorder;
     bool closing = false;
-    std::deque<FramePtr> frames;  ///< Being filled, oldest first. Null for one that it does not take.
+    std::deque<std::optional<OutputFrame>>
+        frames;  ///< Being filled, oldest first. Nothing for one that it does not take.
   };
 
   Outputs(Memory memory, bool live) : memory_(memory), live_(live) {}
@@ -51,8 +52,7 @@ class Outputs {
 
   /// Adds a target for each output that takes a frame at this time. `deliver` sends the oldest such
   /// frame, once it is filled.
-  void prepare(double time, double duration, const Pipeline& pipeline, const Palette& palette,
-               Targets& targets);
+  void prepare(double time, double duration, Size size, const Palette& palette, Targets& targets);
   void deliver();
 
   /// Reports and removes the outputs that have ended.

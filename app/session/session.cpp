@@ -279,8 +279,8 @@ void Session::submit(Continuity step, std::optional<double> time) {
     palette_ = output_palette(job_.chain);
     planned_ = true;
   }
-  Targets targets = hooks_.screen ? hooks_.screen(pipeline_.target_layout(Format::Bgra)) : Targets();
-  if (time) outputs_.prepare(*time, frame_->duration, pipeline_, palette_, targets);
+  Targets targets = hooks_.screen ? hooks_.screen(pipeline_.bgra_layout()) : Targets();
+  if (time) outputs_.prepare(*time, frame_->duration, pipeline_.output_size(), palette_, targets);
   pipeline_.submit(frame_->framed, targets, step);
   in_flight_.push_back({frame_->framed, time.has_value()});
   stale_ = false;

@@ -14,7 +14,7 @@ constexpr const char* kAbsent = HALOTONE_WHY_NO_CUDA;
 
 }  // namespace
 
-GpuSearch find_gpu(int /*index*/) { return {.why_not = kAbsent}; }
+GpuSearch find_gpu(int /*index*/, Process /*process*/) { return {.why_not = kAbsent}; }
 std::string cuda_version() { return "none"; }
 void* allocate_pinned(std::size_t /*bytes*/) { throw Error(kAbsent); }
 void download_rows(void* /*to*/, const void* /*from*/, int /*from_pitch*/, Size /*extent*/) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -30,8 +31,11 @@ struct GpuSearch {
   std::string why_not;  ///< A clause, set when there is no GPU.
 };
 
+/// In another program's, nothing is set that the rest of the process would notice.
+enum class Process : std::uint8_t { Own, Guest };
+
 /// The CUDA device with this index, if it exists and this build has code for it.
-GpuSearch find_gpu(int index = 0);
+GpuSearch find_gpu(int index = 0, Process process = Process::Own);
 
 /// The version of CUDA that this build uses, or "none".
 std::string cuda_version();

@@ -24,8 +24,15 @@ Frame DeviceFrame::fill(const Frame& frame, const Stream& stream) const {
   const auto copied = [&](const DevicePlanes& to, const Planes& from) -> Planes {
     if (to.data[0] == nullptr || from[0].data == nullptr) return {};
     for (int plane = 0; plane < frame.format.pixels.planes(); ++plane) {
-      copy_rows(to.data[plane], to.planes[plane].pitch, from[plane].data, from[plane].pitch,
-                frame.format.pixels.plane_extent(plane, frame.format.size), stream);
+      const Size extent = frame.format.pixels.plane_extent(plane, frame.format.size);
+      const int pitch = to.planes[plane].pitch;
+      // The padding is ours, and one long row goes faster than many.
+      if (pitch == from[plane].pitch) {
+        copy(to.data[plane], from[plane].data,
+             static_cast<std::size_t>(pitch) * (extent.height - 1) + extent.width, stream);
+      } else {
+        copy_rows(to.data[plane], pitch, from[plane].data, from[plane].pitch, extent, stream);
+      }
     }
     return to.planes;
   };

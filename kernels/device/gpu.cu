@@ -2,6 +2,8 @@
 
 #include <cstring>
 #include <fstream>
+#include <map>
+#include <mutex>
 
 #include "kernels/base/trace.hpp"
 #include "kernels/chain/gpu.hpp"
@@ -26,7 +28,7 @@ std::string driver_text(int version) {
 
 }  // namespace
 
-GpuSearch find_gpu(int index) {
+GpuSearch find_gpu(int index, Process process) {
   int driver = 0;
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
     return {std::nullopt, "no NVIDIA driver is installed"};
@@ -34,7 +36,8 @@ GpuSearch find_gpu(int index) {
   cudaFuncAttributes attributes{};
   cudaError_t status = cudaSetDevice(index);
   // Waits then sleep rather than spin, and libav shares the context only if it has this flag.
-  if (status == cudaSuccess) status = cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync);
+  if (status == cudaSuccess && process == Process::Own)
+    status = cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync);
   if (status == cudaSuccess) status = cudaGetDeviceProperties(&properties, index);
   if (status == cudaSuccess)
     status = cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(probe_kernel));
@@ -70,14 +73,27 @@ void download_rows(void* to, const void* from, int from_pitch, Size extent) {
 void TraceRange::push(const char* name) { nvtxRangePushA(name); }
 void TraceRange::pop() { nvtxRangePop(); }
 
-cuda::DeviceChoice::DeviceChoice(int index) {
-  check(cudaSetDevice(index), "choosing the GPU");
-  // By default the pool returns freed memory at the next wait, and each new plan would ask the driver again.
+std::shared_ptr<CUmemPoolHandle_st> cuda::own_pool() {
+  static std::mutex mutex;
+  static std::map<int, std::weak_ptr<CUmemPoolHandle_st>> pools;
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  check(cudaGetDevice(&properties.location.id), "asking for the GPU");
+  const std::scoped_lock lock(mutex);
+  if (auto pool = pools[properties.location.id].lock()) return pool;
+  cudaMemPool_t made = nullptr;
+  check(cudaMemPoolCreate(&made, &properties), "making a memory pool");
+  const std::shared_ptr<CUmemPoolHandle_st> pool(made, cudaMemPoolDestroy);
+  // By default a pool returns freed memory at the next wait, and makes one stream wait for another's memory.
   std::uint64_t kept_bytes = 512 << 20;
-  cudaMemPool_t pool = nullptr;
-  check(cudaDeviceGetDefaultMemPool(&pool, index), "finding the memory pool");
-  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes),
+  int never = 0;
+  check(cudaMemPoolSetAttribute(made, cudaMemPoolAttrReleaseThreshold, &kept_bytes),
         "sizing the memory pool");
+  check(cudaMemPoolSetAttribute(made, cudaMemPoolReuseAllowInternalDependencies, &never),
+        "setting up the memory pool");
+  pools[properties.location.id] = pool;
+  return pool;
 }
 
 }  // namespace halotone

@@ -6,6 +6,7 @@
 #include <cuda_runtime_api.h>
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "kernels/base/error.hpp"
@@ -18,10 +19,13 @@ inline void check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // Or the next launch would be blamed for it.
   throw Error(std::string("CUDA failed while ") + doing + ": " + cudaGetErrorString(status) +
-              ". If this repeats, use --backend cpu.");
+              ". If this repeats, use the CPU backend.");
 }
 
 class Event;
+
+/// The engine's memory pool on the current device. It lasts while anything holds it.
+std::shared_ptr<CUmemPoolHandle_st> own_pool();
 
 class Stream {
  public:
@@ -29,9 +33,17 @@ class Stream {
     cudaStream_t stream = nullptr;
     check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
     stream_.reset(stream);
+    current_ = stream;
   }
 
-  [[nodiscard]] cudaStream_t get() const { return stream_.get(); }
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+
+  [[nodiscard]] cudaStream_t get() const { return current_; }
+  [[nodiscard]] cudaMemPool_t pool() const { return pool_.get(); }
+
+  /// Stands for someone else's stream from now on, or with nothing for its own again.
+  void borrow(std::optional<cudaStream_t> other) { current_ = other.value_or(stream_.get()); }
   void synchronize() const { check(cudaStreamSynchronize(get()), "waiting for the GPU"); }
 
   /// Holds back this stream's later work until the event.
@@ -41,7 +53,9 @@ class Stream {
   struct Destroy {
     void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
   };
+  std::shared_ptr<CUmemPoolHandle_st> pool_ = own_pool();
   std::unique_ptr<CUstream_st, Destroy> stream_;
+  cudaStream_t current_ = nullptr;
 };
 
 class Event {
@@ -83,9 +97,9 @@ inline void Stream::wait_for(const Event& event) const {
 /// nor stalls other pipelines. The stream must outlive it.
 class DeviceBuffer {
  public:
-  DeviceBuffer(std::size_t bytes, const Stream& stream) : memory_(nullptr, Free{stream.get()}) {
+  DeviceBuffer(std::size_t bytes, const Stream& stream) : memory_(nullptr, Free{&stream}) {
     void* memory = nullptr;
-    check(cudaMallocAsync(&memory, bytes, stream.get()), "allocating GPU memory");
+    check(cudaMallocFromPoolAsync(&memory, bytes, stream.pool(), stream.get()), "allocating GPU memory");
     memory_.reset(memory);
     check(cudaMemsetAsync(memory, 0, bytes, stream.get()), "clearing GPU memory");
   }
@@ -94,8 +108,8 @@ class DeviceBuffer {
 
  private:
   struct Free {
-    cudaStream_t stream;
-    void operator()(void* memory) const { cudaFreeAsync(memory, stream); }
+    const Stream* stream;
+    void operator()(void* memory) const { cudaFreeAsync(memory, stream->get()); }
   };
   std::unique_ptr<void, Free> memory_;
 };
@@ -104,11 +118,11 @@ inline void copy(void* to, const void* from, std::size_t bytes, const Stream& st
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream.get()), "copying to or from the GPU");
 }
 
-/// `extent` is the bytes of a row, and the rows.
+/// `extent` is the bytes of a row, and the rows. Their padding is left alone.
 inline void copy_rows(void* to, int to_pitch, const void* from, int from_pitch, Size extent,
                       const Stream& stream) {
-  if (to_pitch == from_pitch) {
-    copy(to, from, static_cast<std::size_t>(to_pitch) * (extent.height - 1) + extent.width, stream);
+  if (to_pitch == extent.width && from_pitch == extent.width) {
+    copy(to, from, extent.area(), stream);
     return;
   }
   check(cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, extent.width, extent.height, cudaMemcpyDefault,
@@ -119,12 +133,12 @@ inline void copy_rows(void* to, int to_pitch, const void* from, int from_pitch, 
 /// Between pictures of one layout, each with its own pitch.
 inline void copy(ImageView to, ConstImageView from, const Stream& stream) {
   if (to.layout() != from.layout()) throw std::logic_error("a copy between different layouts");
-  copy_rows(to.data, to.pitch, from.data, from.pitch, {from.row_bytes(), from.layout().rows()}, stream);
+  copy_rows(to.data, to.pitch, from.data, from.pitch, {from.row_bytes(), from.height}, stream);
 }
 
 /// Makes a device the calling thread's. As a first member, it does so before any stream is created.
 struct DeviceChoice {
-  explicit DeviceChoice(int index);
+  explicit DeviceChoice(int index) { check(cudaSetDevice(index), "choosing the GPU"); }
 };
 
 }  // namespace halotone::cuda

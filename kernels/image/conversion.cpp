@@ -6,20 +6,6 @@
 namespace halotone {
 namespace {
 
-/// Red's and blue's shares of luma.
-std::pair<double, double> luma_shares(ColorDescription::Matrix matrix) {
-  switch (matrix) {
-    case ColorDescription::Matrix::Bt709:
-      return {0.2126, 0.0722};
-    case ColorDescription::Matrix::Bt2020:
-      return {0.2627, 0.0593};
-    case ColorDescription::Matrix::Smpte240:
-      return {0.212, 0.087};
-    default:
-      return {0.299, 0.114};
-  }
-}
-
 ColorMatrix matrix_for(PixelFormat::Model model, int depth, const ColorDescription& color, int bits) {
   const int unit = 1 << (depth - 8);
   const int black = color.full_range ? 0 : 16 * unit;
@@ -49,6 +35,19 @@ ColorMatrix matrix_for(PixelFormat::Model model, int depth, const ColorDescripti
 }
 
 }  // namespace
+
+std::pair<double, double> luma_shares(ColorDescription::Matrix matrix) {
+  switch (matrix) {
+    case ColorDescription::Matrix::Bt709:
+      return {0.2126, 0.0722};
+    case ColorDescription::Matrix::Bt2020:
+      return {0.2627, 0.0593};
+    case ColorDescription::Matrix::Smpte240:
+      return {0.212, 0.087};
+    default:
+      return {0.299, 0.114};
+  }
+}
 
 FrameSamples samples_of(const Frame& frame, bool alpha) {
   const PixelFormat& pixels = frame.format.pixels;

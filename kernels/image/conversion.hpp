@@ -4,6 +4,8 @@
 // takes the samples to RGB, so nothing is rounded or clipped on the way. HDR and wide gamuts then go through
 // a ToneMap.
 
+#include <utility>
+
 #include "kernels/image/frame.hpp"
 #include "kernels/image/tone_map.hpp"
 
@@ -28,6 +30,9 @@ struct ColorMatrix {
     return clamped(unclamped<kBits>(y, shared), 0, (1 << kBits) - 1);
   }
 };
+
+/// Red's and blue's shares of luma.
+std::pair<double, double> luma_shares(ColorDescription::Matrix matrix);
 
 /// One channel of a frame.
 struct ChannelSamples {

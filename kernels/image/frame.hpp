@@ -43,7 +43,10 @@ struct Frame {
 /// The pitch with which halotone allocates that plane. For an Image's format it is the Image's.
 int padded_pitch(const FrameFormat& format, int plane);
 
-/// The frame itself if it is on the host, and otherwise a copy that is.
+/// Whether its samples lie where they can be read whole. Those of more than 8 bits need even addresses.
+bool has_whole_words(const Frame& frame);
+
+/// The frame itself if it is on the host in whole words, and otherwise a copy that is.
 Frame on_host(const Frame& frame);
 
 }  // namespace halotone

@@ -9,7 +9,7 @@
 namespace halotone {
 
 bool PixelFormat::has_channel(int channel) const {
-  return channel == kAlphaChannel ? has_alpha : channel == 0 || model != Model::Gray;
+  return channel == kAlphaChannel ? has_alpha : channel == 0 || model == Model::Rgb || model == Model::Yuv;
 }
 
 int PixelFormat::planes() const {
@@ -57,14 +57,27 @@ PixelFormat packed_yuyv() {
   return {PixelFormat::Model::Yuv, {{{0, 2, 0}, {0, 4, 1}, {0, 4, 3}}}, 8, 0, 1, 0};
 }
 
-PixelFormat pixel_format_of(Format format) {
-  if (format == Format::Yuv420) throw std::logic_error("an encoder's picture is no source");
-  if (format == Format::Gray) return {.model = PixelFormat::Model::Gray};
-  const int step = bytes_per_pixel(format);
-  PixelFormat pixels{.channels = {{{0, step, 2}, {0, step, 1}, {0, step, 0}}},
-                     .has_alpha = format == Format::Bgra};
-  if (pixels.has_alpha) pixels.channels[PixelFormat::kAlphaChannel] = {0, step, 3};
+PixelFormat packed_rgb(std::string_view order) {
+  PixelFormat pixels{.has_alpha = order.size() == 4};
+  for (int place = 0; place < std::ssize(order); ++place)
+    pixels.channels.at(std::string_view("rgba").find(order[place])) = {0, static_cast<int>(order.size()),
+                                                                       place};
   return pixels;
+}
+
+PixelFormat planar_rgb(std::string_view order) {
+  PixelFormat pixels = packed_rgb(order);
+  for (ChannelPlace& place : pixels.channels) place = {place.offset};
+  return pixels;
+}
+
+PixelFormat palette_indices(bool alpha) {
+  return {.model = PixelFormat::Model::Indexed, .channels = {{{}, {}, {}, {int{alpha}}}}, .has_alpha = alpha};
+}
+
+PixelFormat pixel_format_of(Format format) {
+  if (format == Format::Gray) return {.model = PixelFormat::Model::Gray};
+  return packed_rgb(format == Format::Bgra ? "bgra" : "bgr");
 }
 
 FrameFormat::FrameFormat(Layout layout) : size(layout.size), pixels(pixel_format_of(layout.format)) {}

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <optional>
+#include <string_view>
 
 #include "kernels/image/image.hpp"
 
@@ -20,20 +21,26 @@ struct ChannelPlace {
 
 /// How samples lie in planes. Samples deeper than 8 bits are little-endian 16-bit words.
 struct PixelFormat {
-  enum class Model : std::uint8_t { Gray, Rgb, Yuv };
+  enum class Model : std::uint8_t { Gray, Rgb, Yuv, Indexed };  ///< Only a target is Indexed.
   static constexpr int kAlphaChannel = 3;
 
   Model model = Model::Rgb;
-  std::array<ChannelPlace, 4> channels{};  ///< Y, U, V or R, G, B, then alpha. Gray uses the first for Y.
-  int depth = 8;                           ///< Bits a sample, from 8 to 16.
-  int shift = 0;                           ///< Unused bits below each sample: 6 in P010.
-  int chroma_shift_x = 0;                  ///< U and V have one sample for each 2^shift pixels.
+  std::array<ChannelPlace, 4>
+      channels{};          ///< Y, U, V or R, G, B, then alpha. Gray and Indexed use the first.
+  int depth = 8;           ///< Bits a sample, from 8 to 16.
+  int shift = 0;           ///< Unused bits below each sample: 6 in P010.
+  int chroma_shift_x = 0;  ///< U and V have one sample for each 2^shift pixels.
   int chroma_shift_y = 0;
   bool has_alpha = false;  ///< Straight, not premultiplied.
 
   [[nodiscard]] int sample_bytes() const { return depth > 8 ? 2 : 1; }
   [[nodiscard]] bool has_channel(int channel) const;
   [[nodiscard]] int planes() const;
+
+  /// The least size that holds the picture, with every chroma sample's pixels whole.
+  [[nodiscard]] Size whole_size(Size picture) const {
+    return {round_up(picture.width, 1 << chroma_shift_x), round_up(picture.height, 1 << chroma_shift_y)};
+  }
 
   /// How many samples a channel has, across and down, in a picture of that size.
   [[nodiscard]] Size channel_size(int channel, Size picture) const;
@@ -52,6 +59,15 @@ PixelFormat semi_planar_yuv420(int depth = 8);
 
 /// One plane of Y, U, Y, V.
 PixelFormat packed_yuyv();
+
+/// One plane, with each pixel's bytes in that order, such as "rgba".
+PixelFormat packed_rgb(std::string_view order);
+
+/// A plane each, in that order, such as "gbr".
+PixelFormat planar_rgb(std::string_view order);
+
+/// A plane of places in a palette, and any alpha in a second.
+PixelFormat palette_indices(bool alpha);
 
 /// An Image's own pixels.
 PixelFormat pixel_format_of(Format format);
@@ -118,6 +134,8 @@ struct FrameFormat {
   Framing framing;
 
   FrameFormat() = default;
+  FrameFormat(Size picture, const PixelFormat& samples, const ColorDescription& meaning = {})
+      : size(picture), pixels(samples), color(meaning) {}
   FrameFormat(Size picture, Format format) : FrameFormat(Layout{picture, format}) {}
   FrameFormat(Layout layout);  // NOLINT(google-explicit-constructor): an Image is one kind of frame.
 

@@ -33,8 +33,7 @@ struct Size {
 enum class Format : std::uint8_t {
   Gray,
   Bgr,
-  Bgra,    ///< What a chain's last pass writes, with straight alpha.
-  Yuv420,  ///< Rows of Y, then half as many that hold U in their first half and V in their second.
+  Bgra,  ///< What a chain's last pass writes, with straight alpha.
 };
 
 HALOTONE_PORTABLE int bytes_per_pixel(Format format) {
@@ -48,12 +47,9 @@ struct Layout {
 
   /// The pitch with which it is allocated.
   [[nodiscard]] int pitch() const { return round_up(size.width, kRowAlignment) * bytes_per_pixel(format); }
-  [[nodiscard]] int rows() const { return format == Format::Yuv420 ? size.height * 3 / 2 : size.height; }
-  [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(pitch()) * rows(); }
+  [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(pitch()) * size.height; }
   /// The bytes without the rows' padding.
-  [[nodiscard]] std::size_t pixel_bytes() const {
-    return static_cast<std::size_t>(size.width) * bytes_per_pixel(format) * rows();
-  }
+  [[nodiscard]] std::size_t pixel_bytes() const { return size.area() * bytes_per_pixel(format); }
   bool operator==(const Layout&) const = default;
 };
 

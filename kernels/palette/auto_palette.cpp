@@ -64,8 +64,8 @@ Palette extract_palette(const Chain& chain, const PictureSeries& pictures, int c
                  plain->format};
     } else {
       pipeline.configure(chain, frame->format, {.fuse = true, .native = true});
-      result.reshape(pipeline.target_layout(Format::Bgra));
-      pipeline.run(*frame, {.host = {result.view()}}, Continuity::Restart);
+      result.reshape(pipeline.bgra_layout());
+      pipeline.run(*frame, {.pictures = {result.view()}}, Continuity::Restart);
       picture = result.view();
     }
     add_samples(picture, divide_up(kClusterSamples, pictures.count), samples);

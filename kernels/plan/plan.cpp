@@ -83,7 +83,7 @@ class Planner final : public Wiring {
       passes.push_back(
           builder_.make_pass("copy", task::Filters(), {layers_.color}, layout_of(layers_.color)));
     }
-    if (gpu_)
+    if (gpu_ && passes.back().output.format != options_.result)
       builder_.plan.pictures[passes.back().writes].layout.format = passes.back().output.format = Format::Bgra;
     if (gpu_ && options_.fuse) builder_.unpack_straight_to_gray();
     builder_.assign_buffers();

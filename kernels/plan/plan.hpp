@@ -16,6 +16,8 @@ struct PlanOptions {
   bool fuse = false;    ///< Merge per-pixel stages with each other and with a blur.
   bool native = false;  ///< Leave a pixelated picture at one pixel a cell.
   int scale = 1;        ///< How often each pixel of the result is repeated, across and down.
+  /// A GPU's last pass writes Bgra, unless it would write this anyway.
+  Format result = Format::Bgra;
 
   bool operator==(const PlanOptions&) const = default;
 };

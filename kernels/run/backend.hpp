@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/chain/gpu.hpp"
+#include "kernels/image/target.hpp"
 #include "kernels/plan/plan.hpp"
 
 namespace halotone {
@@ -22,8 +23,7 @@ class DeviceSurface {
 /// Where one frame's result goes. Each is optional.
 struct Targets {
   DeviceSurface* surface = nullptr;  ///< The last kernel writes here directly. CUDA only.
-  std::vector<ImageView> host;       ///< Bgra at the plan's output size, or Yuv420 at that made even.
-  Color matte = 0;                   ///< What a transparent picture lies on in Yuv420. Bgra keeps its alpha.
+  std::vector<Target> pictures;
 };
 
 /// Microseconds.
@@ -60,12 +60,19 @@ class Backend {
   /// Waits for the oldest frame in flight.
   virtual Timings collect() = 0;
 
+  /// Has all later work go on the caller's cudaStream_t, after what is queued already. Null is the default
+  /// stream.
+  virtual void use_stream(void* stream) = 0;
+
+  /// A frame that is neither timed nor collected. It waits only if a picture is on the host.
+  virtual void enqueue(const Frame& frame, const Target& target, Continuity step) = 0;
+
   /// k-means, as kernels/palette/kmeans.hpp defines it. The centres may repeat.
   virtual Palette cluster(std::span<const Color> samples, int count) = 0;
 };
 
 /// Throws std::logic_error unless the frame and the targets suit the plan.
-void require_as_planned(const Frame& frame, const Targets& targets, const Plan& plan);
+void require_as_planned(const Frame& frame, std::span<const Target> targets, const Plan& plan);
 
 std::unique_ptr<Backend> make_cpu_backend();
 std::unique_ptr<Backend> make_cuda_backend(const Gpu& gpu);

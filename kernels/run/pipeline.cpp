@@ -4,7 +4,6 @@
 
 #include "kernels/base/host.hpp"
 #include "kernels/chain/kernel_file.hpp"
-#include "kernels/image/yuv.hpp"
 
 namespace halotone {
 
@@ -20,10 +19,6 @@ bool Pipeline::configure(const Chain& chain, const FrameFormat& source, const Pl
   loaded_ = true;
   options_ = options;
   return true;
-}
-
-Layout Pipeline::target_layout(Format format) const {
-  return format == Format::Yuv420 ? yuv420_layout(output_size()) : Layout{output_size(), format};
 }
 
 void Pipeline::submit(const Frame& frame, const Targets& targets, Continuity step) {

@@ -20,8 +20,7 @@ class Pipeline {
   [[nodiscard]] const Plan& plan() const { return *plan_; }
   [[nodiscard]] Size output_size() const { return plan_->output().size; }
 
-  /// The layout of a host target in `format`.
-  [[nodiscard]] Layout target_layout(Format format) const;
+  [[nodiscard]] Layout bgra_layout() const { return {output_size(), Format::Bgra}; }
 
   Backend& backend() { return *backend_; }
 

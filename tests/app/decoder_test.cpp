@@ -205,8 +205,8 @@ class NvdecTest : public BackendTest {
  private:
   Image on_gpu(const Frame& frame) {
     pipeline().configure({}, frame.format, {});
-    Image result(pipeline().target_layout(Format::Bgra));
-    pipeline().run(frame, {.host = {result.view()}});
+    Image result(pipeline().bgra_layout());
+    pipeline().run(frame, {.pictures = {result.view()}});
     return result;
   }
 

@@ -228,6 +228,10 @@ class DoomedBackend final : public Backend {
   [[nodiscard]] std::optional<Gpu> gpu() const override { return std::nullopt; }
   void load(std::shared_ptr<const Plan> plan) override { cpu_->load(std::move(plan)); }
   [[nodiscard]] int allocations() const override { return cpu_->allocations(); }
+  void use_stream(void* stream) override { cpu_->use_stream(stream); }
+  void enqueue(const Frame& frame, const Target& target, Continuity step) override {
+    cpu_->enqueue(frame, target, step);
+  }
   void submit(const Frame& frame, const Targets& targets, Continuity step) override {
     cpu_->submit(frame, targets, step);
   }

@@ -15,7 +15,6 @@
 #include "app/media/write/audio_track.hpp"
 #include "app/media/write/recorder.hpp"
 #include "kernels/base/clock.hpp"
-#include "kernels/image/yuv.hpp"
 #include "tests/support/clips.hpp"
 
 namespace halotone::test {
@@ -95,10 +94,8 @@ TEST_F(MicrophoneTest, StaysWithinFiftyMillisecondsOfThePicture) {
     const double beep = beeper.latest_beep();
     const bool flash = beep > flashed && now() > beep;
     if (flash) flashes.push_back((flashed = beep) - begun);
-    if (FramePtr frame = recorder.admit(recorder.frames() == 0 ? begun : now(), 0.02)) {
-      frame->reshape(yuv420_layout({32, 32}));
-      recorder.push(std::move(frame));
-    }
+    if (auto frame = recorder.admit(recorder.frames() == 0 ? begun : now(), 0.02, {32, 32}, {}))
+      recorder.push(std::move(*frame));
   }
   recorder.finish();
 

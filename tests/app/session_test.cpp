@@ -20,7 +20,7 @@ class SessionTest : public SandboxTest {
     session_ = std::make_unique<Session>(job, open_source(job.source, job.source_options), std::move(backend),
                                          Session::Hooks{.screen = [this](Layout layout) {
                                            screen_.reshape(layout);
-                                           return Targets{.host = {screen_.view()}};
+                                           return Targets{.pictures = {screen_.view()}};
                                          }});
     await_picture();
     return *session_;
@@ -232,6 +232,10 @@ class FaultingBackend final : public Backend {
   [[nodiscard]] std::optional<Gpu> gpu() const override { return std::nullopt; }
   void load(std::shared_ptr<const Plan> plan) override { cpu_->load(std::move(plan)); }
   [[nodiscard]] int allocations() const override { return cpu_->allocations(); }
+  void use_stream(void* stream) override { cpu_->use_stream(stream); }
+  void enqueue(const Frame& frame, const Target& target, Continuity step) override {
+    cpu_->enqueue(frame, target, step);
+  }
   Timings collect() override { return cpu_->collect(); }
   Palette cluster(std::span<const Color> samples, int count) override {
     return cpu_->cluster(samples, count);

@@ -4,7 +4,7 @@
 
 #include "app/media/read/pictures/webp_file.hpp"
 #include "app/media/write/recorder.hpp"
-#include "kernels/image/yuv.hpp"
+#include "kernels/backends/cpu/packer.hpp"
 #include "tests/support/clips.hpp"
 #include "tests/support/pictures.hpp"
 
@@ -27,18 +27,10 @@ int write_frames(const OutputOptions& options, const std::vector<GivenFrame>& fr
   Recorder recorder(open_file_sink(options), options, Memory::Pageable);
   double time = 0;
   for (const GivenFrame& given : frames) {
-    FramePtr frame = recorder.admit(time, given.duration);
-    time += given.duration;
     const Image picture = to_image(given.bgra);
-    if (recorder.format() == Format::Bgra) {
-      frame->reshape(picture.layout());
-      convert(picture.view(), frame->view());
-    } else {
-      frame->reshape(yuv420_layout(picture.layout().size));
-      to_yuv420(picture.view(), frame->view());
-    }
-    frame->palette = given.palette;
-    frame->has_alpha = options.has_alpha;
+    OutputFrame frame = recorder.admit(time, given.duration, picture.layout().size, given.palette).value();
+    time += given.duration;
+    Packer().pack(picture.view(), frame.picture);
     recorder.push(std::move(frame));
   }
   recorder.finish();
@@ -210,8 +202,13 @@ TEST_F(SinkTest, ATakeThatIsNeverFinishedStillPlays) {
   for (const char* file : {"a.apng", "a.webp", "a.mov"}) {
     const OutputOptions options{.path = file, .lossless = true, .live = true, .has_alpha = true};
     std::unique_ptr<Sink> sink = open_file_sink(options);
-    for (int i = 0; i < 5; ++i)
-      sink->write({.image = to_image(frames[i].bgra), .time = 0.3 * i, .duration = 0.3});
+    for (int i = 0; i < 5; ++i) {
+      const Image picture = to_image(frames[i].bgra);
+      OutputFrame frame{.time = 0.3 * i, .duration = 0.3};
+      frame.borrow(sink->wish()(picture.layout().size, {}), BufferPool(Memory::Pageable));
+      Packer().pack(picture.view(), frame.picture);
+      sink->write(frame);
+    }
     sink.reset();
     expect_frames(file, {frames.begin(), frames.begin() + 4}, 1);
   }
@@ -251,7 +248,8 @@ TEST_F(SinkTest, AnOptionThatDoesNothingIsNamedAndDropped) {
 TEST_F(SinkTest, ATakeDoesNotOutlastItsEndByALongFrame) {
   const OutputOptions options{.path = "a.mkv", .live = true};
   Recorder recorder(open_file_sink(options), options, Memory::Pageable);
-  for (const double time : {0.0, 0.3, 0.6}) EXPECT_LE(recorder.admit(time, 10)->duration, 0.2);
+  for (const double time : {0.0, 0.3, 0.6})
+    EXPECT_LE(recorder.admit(time, 10, {2, 2}, {}).value().duration, 0.2);
   EXPECT_NEAR(recorder.seconds(), 0.8, 1e-9);
 }
 

@@ -25,17 +25,6 @@ TEST(QueueTest, KeepsOrderAcrossThreadsAndDrainsAfterClosing) {
   EXPECT_FALSE(queue.push(1));
 }
 
-TEST(FramePoolTest, LendsTheSamePixelsAgain) {
-  FramePool pool(Memory::Pageable);
-  const auto borrow_pixels = [&] {
-    const FramePtr frame = pool.borrow();
-    frame->reshape({{64, 64}, Format::Bgr});
-    return frame->view().data[0]++;
-  };
-  EXPECT_EQ(borrow_pixels(), 0);
-  EXPECT_EQ(borrow_pixels(), 1);
-}
-
 TEST(BufferPoolTest, LendsTheSameBytesAgainUntilAnotherSizeIsWanted) {
   const BufferPool pool(Memory::Pageable);
   EXPECT_EQ((*pool.lend(1000))++, 0);
@@ -95,10 +84,12 @@ struct Written {
 class GatedSink final : public Sink {
  public:
   explicit GatedSink(Written& written) : written_(written) {}
-  [[nodiscard]] Format format() const override { return Format::Bgra; }
+  [[nodiscard]] Wish wish() const override {
+    return [](Size size, const Palette&) { return FrameFormat(size, Format::Bgra); };
+  }
   [[nodiscard]] std::int64_t bytes() const override { return 0; }
   void finish() override { written_.finished = true; }
-  void write(const PooledFrame& frame) override {
+  void write(const OutputFrame& frame) override {
     written_.permits.acquire();
     written_.times.push_back(frame.time);
   }
@@ -109,7 +100,8 @@ class GatedSink final : public Sink {
 
 void offer(Recorder& recorder, int frames) {
   for (int frame = 0; frame < frames; ++frame) {
-    if (FramePtr admitted = recorder.admit(frame / 30.0, 1 / 30.0)) recorder.push(std::move(admitted));
+    if (auto admitted = recorder.admit(frame / 30.0, 1 / 30.0, {1, 1}, {}))
+      recorder.push(std::move(*admitted));
   }
 }
 

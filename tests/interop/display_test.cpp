@@ -39,11 +39,11 @@ TEST_P(DisplayTest, TheTextureEqualsTheCpusPicture) {
          {kDefaultChain, std::string_view("blur:k=9,pixelate,quantize:palette=pico8:dither=bayer4")}) {
       const Image picture = noise(size, static_cast<int>(text.size()));
       pipeline.configure(chain_of(text), picture.layout(), {});
-      Targets targets = display.targets(pipeline.target_layout(Format::Bgra));
-      EXPECT_EQ(targets.host.empty(), GetParam() == "interop")
+      Targets targets = display.targets(pipeline.bgra_layout());
+      EXPECT_EQ(targets.pictures.empty(), GetParam() == "interop")
           << "with interop, no pixel returns to the host";
-      const Image recorded(pipeline.target_layout(Format::Bgra));
-      targets.host.push_back(recorded.view());
+      const Image recorded(pipeline.bgra_layout());
+      targets.pictures.push_back(recorded.view());
       pipeline.run(picture.view(), targets);
       display.present();
       const Image expected = run_on_cpu(chain_of(text), picture.view());

@@ -1,7 +1,6 @@
 #include "kernels/image/alpha.hpp"
 
 #include "app/files/looks.hpp"
-#include "kernels/image/yuv.hpp"
 #include "kernels/palette/auto_palette.hpp"
 #include "tests/support/frames.hpp"
 #include "tests/support/pictures.hpp"
@@ -77,11 +76,11 @@ TEST_P(AlphaTest, VideoWithoutAlphaLiesOnTheMatte) {
   Image kept = run({}, row);
   lay_on_matte(kept.view(), 0x0000FF);
   EXPECT_TRUE(same(kept.view(), opaque.view()));
-  Image yuv(pipeline().target_layout(Format::Yuv420));
-  Image expected(yuv.layout());
-  pipeline().run(row, {.host = {yuv.view()}, .matte = 0x0000FF});
-  to_yuv420(opaque.view(), expected.view());
-  EXPECT_TRUE(same_picture(yuv.view(), expected.view()));
+  const Image laid(pipeline().bgra_layout());
+  Target target = laid.view();
+  target.matte = 0x0000FF;
+  pipeline().run(row, {.pictures = {target}});
+  EXPECT_TRUE(same(laid.view(), opaque.view()));
 }
 
 TEST_P(AlphaTest, AnAutomaticPaletteTakesOnlyWhatShows) {

@@ -7,7 +7,6 @@
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
 #include "kernels/chain/registry.hpp"
-#include "kernels/image/yuv.hpp"
 #include "kernels/person/person.hpp"
 #include "tests/support/pictures.hpp"
 #include "tests/support/reference.hpp"
@@ -156,13 +155,13 @@ TEST_P(CatalogTest, StateSurvivesFusingAndFramesInFlight) {
   std::vector<Image> results;
   for (const Image& frame : frames) {
     if (results.size() >= Backend::kMaxInFlight) pipeline().backend().collect();
-    results.emplace_back(reference.target_layout(Format::Yuv420), memory_for(pipeline().backend().gpu()));
-    pipeline().backend().submit(frame.view(), {.host = {results.back().view()}}, Continuity::Next);
+    results.emplace_back(reference.bgra_layout(), memory_for(pipeline().backend().gpu()));
+    pipeline().backend().submit(frame.view(), {.pictures = {results.back().view()}}, Continuity::Next);
   }
   for (int i = 0; i < Backend::kMaxInFlight; ++i) EXPECT_EQ(pipeline().backend().collect().passes.size(), 1);
   for (std::size_t i = 0; i < frames.size(); ++i) {
-    const Image expected(reference.target_layout(Format::Yuv420));
-    reference.run(frames[i].view(), {.host = {expected.view()}});
+    const Image expected(reference.bgra_layout());
+    reference.run(frames[i].view(), {.pictures = {expected.view()}});
     EXPECT_TRUE(same_picture(results[i].view(), expected.view())) << "frame " << i;
   }
 }

@@ -78,11 +78,11 @@ TEST_P(FacesTest, NoisyFramesGiveTheSameBytesFusedAndOnTheCpu) {
     const Chain chain = built_in_look(look);
     Pipeline cpu(make_cpu_backend());
     cpu.configure(chain, face.layout(), {});
-    const Image expected(cpu.target_layout(Format::Bgra));
+    const Image expected(cpu.bgra_layout());
     for (int seed = 1; seed <= 4; ++seed) {
       const Image frame = filmed(face, 0.7, 6, seed);
       const Continuity step = seed == 1 ? Continuity::Restart : Continuity::Next;
-      cpu.run(frame.view(), {.host = {expected.view()}}, step);
+      cpu.run(frame.view(), {.pictures = {expected.view()}}, step);
       EXPECT_TRUE(same(run(chain, frame, {.fuse = true}, step).view(), expected.view())) << look << seed;
     }
   }

@@ -2,7 +2,6 @@
 #include <opencv2/imgproc.hpp>
 
 #include "kernels/filters/blur/blur.hpp"
-#include "kernels/image/yuv.hpp"
 #include "tests/support/pictures.hpp"
 
 namespace halotone::test {
@@ -181,18 +180,6 @@ TEST_P(KnownAnswerTest, Scale) {
             (Palette{2, 2, 2, 2, 8, 8, 2, 2, 2, 2, 8, 8}));
   EXPECT_EQ(colors_of(run("pixelate:cell=2", picture, {.native = true, .scale = 2}).view()),
             (Palette{2, 2, 8, 8, 2, 2, 8, 8}));
-}
-
-TEST_P(KnownAnswerTest, Yuv420IsBt709AndRepeatsAnOddEdge) {
-  const Image picture =
-      picture_of({{0xFF0000, 0xFF0000, 0x0000FF}, {0xFF0000, 0xFF0000, 0x0000FF}, {0, kWhite, 0x00FF00}});
-  pipeline().configure({}, picture.layout(), {});
-  const Image yuv(pipeline().target_layout(Format::Yuv420));
-  pipeline().run(picture.view(), {.host = {yuv.view()}});
-  const cv::Mat expected(cv::Matx<std::uint8_t, 6, 4>{63,  63,  32,  32,  63,  63,  32,  32,
-                                                      16,  235, 173, 173, 16,  235, 173, 173,
-                                                      102, 240, 240, 118, 128, 42,  128, 26});
-  EXPECT_EQ(cv::norm(as_mat(yuv.view()), expected, cv::NORM_INF), 0) << as_mat(yuv.view());
 }
 
 }  // namespace

@@ -55,7 +55,7 @@ TEST_P(MovingValuesTest, ACropMovesWithFramesInFlightAndAllocatesNothing) {
     pipeline().configure(chain, frame.format, {.fuse = true});
     results.emplace_back(Image({{64, 40}, Format::Bgra}, memory_for(pipeline().backend().gpu())),
                          run_on_cpu(chain, frame));
-    pipeline().submit(frame, {.host = {results.back().first.view()}}, Continuity::Next);
+    pipeline().submit(frame, {.pictures = {results.back().first.view()}}, Continuity::Next);
   }
   for (int left = 0; left < Backend::kMaxInFlight; ++left) pipeline().collect();
   EXPECT_EQ(pipeline().backend().allocations(), allocations);

@@ -71,8 +71,8 @@ TEST_P(PersonTest, EveryBackendGivesTheSameBytesFrameAfterFrame) {
       ++seed;
       const Image picture = filmed(face, 0.2 + 0.2 * (seed % 4), 4, seed);
       reference.configure(chain, picture.layout(), {});
-      const Image expected(reference.target_layout(Format::Bgra));
-      reference.run(picture.view(), {.host = {expected.view()}}, step);
+      const Image expected(reference.bgra_layout());
+      reference.run(picture.view(), {.pictures = {expected.view()}}, step);
       EXPECT_TRUE(same(run(chain, picture, {.fuse = true}, step).view(), expected.view()))
           << "frame " << seed;
     }

@@ -260,7 +260,7 @@ TEST_P(UnpackTest, RefusesAFrameOrATargetThatIsNotThePlans) {
   pipeline().configure({}, picture.layout(), {});
   EXPECT_THROW(pipeline().run(noise({8, 9}).view(), {}), std::logic_error);
   EXPECT_THROW(pipeline().run(narrow, {}), std::logic_error);
-  EXPECT_THROW(pipeline().run(picture.view(), {.host = {small.view()}}), std::logic_error);
+  EXPECT_THROW(pipeline().run(picture.view(), {.pictures = {small.view()}}), std::logic_error);
 }
 
 TEST_P(UnpackTest, HeedsThePitchOfFramesAndTargets) {
@@ -269,7 +269,7 @@ TEST_P(UnpackTest, HeedsThePitchOfFramesAndTargets) {
   cv::Mat wider = cv::Mat::zeros(20, 53, CV_8UC4);
   const ImageView target{wider.data, 50, 20, 4 * 53, Format::Bgra};
   pipeline().configure(chain_of("blur"), picture.layout(), {});
-  pipeline().run(ConstImageView{tight.data, 50, 20, 3 * 50, Format::Bgr}, {.host = {target}});
+  pipeline().run(ConstImageView{tight.data, 50, 20, 3 * 50, Format::Bgr}, {.pictures = {target}});
   EXPECT_TRUE(same(target, run_on_cpu(chain_of("blur"), picture.view()).view()));
   EXPECT_EQ(cv::norm(wider.colRange(50, 53)), 0);
 }

@@ -117,8 +117,8 @@ Image BackendTest::run(const Chain& chain, const Image& picture, const PlanOptio
 
 Image BackendTest::run(const Chain& chain, const Frame& frame, const PlanOptions& options, Continuity step) {
   pipeline().configure(chain, frame.format, options);
-  Image result(pipeline().target_layout(Format::Bgra));
-  pipeline().run(frame, {.host = {result.view()}}, step);
+  Image result(pipeline().bgra_layout());
+  pipeline().run(frame, {.pictures = {result.view()}}, step);
   return result;
 }
 

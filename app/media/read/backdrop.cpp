@@ -47,8 +47,8 @@ class FillingSource final : public Source {
     if (result != Read::Picture) return result;
     frame.picture.format.framing = framing_;
     pipeline_.configure({}, frame.picture.format, {});
-    scratch_.reshape(pipeline_.target_layout(Format::Bgra));
-    pipeline_.run(frame.picture, {.host = {scratch_.view()}});
+    scratch_.reshape(pipeline_.bgra_layout());
+    pipeline_.run(frame.picture, {.pictures = {scratch_.view()}});
     const std::shared_ptr<const Image> image = on_black(scratch_.view(), pipeline_.plan().has_alpha());
     frame.picture = image->view();
     frame.picture.owner = image;

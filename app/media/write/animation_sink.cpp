@@ -7,7 +7,6 @@
 #include <fstream>
 
 #include "app/media/write/animation_layout.hpp"
-#include "app/media/write/letterbox.hpp"
 #include "app/media/write/output_file.hpp"
 #include "app/media/write/picture_encoder.hpp"
 #include "app/media/write/sink_kinds.hpp"
@@ -16,23 +15,24 @@
 namespace halotone {
 namespace {
 
-/// A rectangle, from even coordinates, that holds every pixel in which two Bgra pictures differ. Never empty.
-Rect changed_part(ImageView before, ImageView after) {
-  int left = after.width;
+/// A rectangle, from even coordinates, that holds every pixel in which two pictures of one plane differ.
+/// Never empty.
+Rect changed_part(TargetPlane before, TargetPlane after, Size size, std::size_t step) {
+  int left = size.width;
   int right = 0;
-  int top = after.height;
+  int top = size.height;
   int bottom = 0;
-  for (int y = 0; y < after.height; ++y) {
+  for (int y = 0; y < size.height; ++y) {
     const auto same = [&](int x, int count) {
-      return std::memcmp(before.row(y) + 4 * x, after.row(y) + 4 * x, sizeof(Color) * count) == 0;
+      return std::memcmp(before.row(y) + step * x, after.row(y) + step * x, step * count) == 0;
     };
-    if (same(0, after.width)) continue;
+    if (same(0, size.width)) continue;
     top = std::min(top, y);
     bottom = y + 1;
     for (int x = 0; x < left; ++x) {
       if (!same(x, 1)) left = x;
     }
-    for (int x = after.width; x > right; --x) {
+    for (int x = size.width; x > right; --x) {
       if (!same(x - 1, 1)) right = x;
     }
   }
@@ -55,22 +55,28 @@ class AnimationSink final : public Sink {
     layout_ = is_webp_ ? make_webp_layout(plays, keeps_alpha(options_)) : make_apng_layout(plays, rate_);
   }
 
-  [[nodiscard]] Format format() const override { return Format::Bgra; }
+  /// An APNG has one palette and one kind of pixel for all of its frames, and a take's may change.
+  [[nodiscard]] Wish wish() const override {
+    return encoder_.wish(!options_.live && !options_.palette_changes && !keeps_alpha(options_));
+  }
+
   [[nodiscard]] bool takes_alpha() const override { return keeps_alpha(options_); }
   [[nodiscard]] int frames() const override { return frames_; }
   [[nodiscard]] std::int64_t bytes() const override { return end_of_frames_ + std::ssize(layout_->tail()); }
 
-  void write(const PooledFrame& frame) override {
+  void write(const OutputFrame& frame) override {
     if (frames_ == 0) start(frame);
     const std::optional<std::int64_t> stamp = stamps_.place(frame.time - origin_, frame.duration);
     if (!stamp) return;
     if (frames_ > 0) append_held(*stamp - held_.stamp);
-    const ImageView picture = letterbox_.fit(frame, shown_.layout().size);
-    const Rect place = frames_++ == 0 ? Rect{0, 0, picture.size()} : changed_part(shown_.view(), picture);
-    const ImageView part{picture.row(place.y) + 4 * place.x, place.size.width, place.size.height,
-                         picture.pitch, Format::Bgra};
-    held_ = {encoder_.encode(part, is_webp_ ? frame.palette : palette_), place, *stamp};
-    convert(picture, shown_.view());
+    const int step = frame.picture.format.pixels.channels[0].step;
+    const Rect place =
+        frames_++ == 0 ? Rect{0, 0, frame.size()}
+                       : changed_part(shown_.picture.planes[0], frame.picture.planes[0], frame.size(), step);
+    OutputFrame part = shown_ = frame;
+    part.picture.format.size = place.size;
+    part.picture.planes[0].data = frame.picture.planes[0].row(place.y) + step * place.x;
+    held_ = {encoder_.encode(part), place, *stamp};
   }
 
   void finish() override {
@@ -90,11 +96,8 @@ class AnimationSink final : public Sink {
   static constexpr int kMilliseconds = 1000;
   static constexpr double kLeastDelay = 0.011;  // Browsers show a frame of 10 ms or less for 100.
 
-  void start(const PooledFrame& first) {
+  void start(const OutputFrame& first) {
     origin_ = options_.origin.value_or(first.time);
-    shown_ = Image(first.view().layout());
-    // An APNG has one palette and one kind of pixel for all of its frames, and a take's may change.
-    if (!options_.live && !options_.palette_changes && !keeps_alpha(options_)) palette_ = first.palette;
     stream_.open(file_.begin(), std::ios::binary);
     check_stream();
   }
@@ -129,9 +132,7 @@ class AnimationSink final : public Sink {
   OutputFile file_;  // Before the stream, which must close it first.
   std::ofstream stream_;
   std::unique_ptr<AnimationLayout> layout_;
-  Letterbox letterbox_;
-  Palette palette_;
-  Image shown_;
+  OutputFrame shown_;
   Held held_;
   double origin_ = 0;
   int frames_ = 0;

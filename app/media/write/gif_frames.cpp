@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "app/base/log.hpp"
+#include "app/media/write/transparent_index.hpp"
 #include "kernels/base/clock.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/chain/chain_text.hpp"
@@ -27,17 +28,23 @@ const Palette& GifFrames::stand_in_for(ImageView picture) {
   return stand_in_.front().palette()->colors;
 }
 
-void GifFrames::prepare(ImageView picture, const Palette& palette, AVCodecContext& encoder, AVFrame& frame) {
-  const Palette& colors = palette.empty() ? stand_in_for(picture) : palette;
+void GifFrames::prepare(OutputFrame given, AVCodecContext& encoder, AVFrame& frame) {
+  if (given.picture.palette.empty()) {
+    const OutputFrame bgra = given;
+    given.borrow({given.size(), palette_indices(alpha_)}, pool_);
+    given.picture.palette = stand_in_for(bgra.picture.view(Format::Bgra));
+    packer_.pack(bgra.picture.view(Format::Bgra), given.picture);
+  }
+  const Palette& colors = given.picture.palette;
   if (first_palette_.empty()) first_palette_ = colors;
   // The encoder leaves out pixels whose index has not changed. That is wrong once indices change meaning, and
   // where each frame is cleared away.
   if (alpha_ || colors != first_palette_) av::set_options(&encoder, "gifflags=0");
-  av::point_at(frame, indexer_.index(picture, colors));
+  av::share_samples(frame, given);
   // The encoder takes the first palette's first clear entry for transparent in every later, longer one.
   av::attach_palette(frame, colors, alpha_ ? 0 : kOpaque, color_table_);
   if (!alpha_) return;
-  const Indexer::Transparency transparency = indexer_.mark_transparent(picture);
+  const TransparentIndex transparency = mark_transparent(given.picture);
   transparent_index_ = transparency.index;
   if (transparency.took_a_color && !std::exchange(noted_, true)) {
     log::note("transparency takes one of a GIF's 256 colours, so the rarest became its nearest neighbour.");

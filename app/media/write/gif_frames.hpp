@@ -4,7 +4,7 @@
 
 #include "app/media/libav.hpp"
 #include "app/media/palette_follower.hpp"
-#include "app/media/write/indexer.hpp"
+#include "kernels/backends/cpu/packer.hpp"
 
 namespace halotone {
 
@@ -13,8 +13,8 @@ class GifFrames {
  public:
   explicit GifFrames(bool alpha) : alpha_(alpha) {}
 
-  /// Fills `frame` with indices and colours. `palette` is the picture's own, or empty.
-  void prepare(ImageView picture, const Palette& palette, AVCodecContext& encoder, AVFrame& frame);
+  /// Fills `frame` with indices and colours. A picture that has no palette is Bgra, and gets one here.
+  void prepare(OutputFrame given, AVCodecContext& encoder, AVFrame& frame);
 
   /// Corrects the packet that the encoder made of that frame.
   void correct(AVPacket& packet) const;
@@ -23,7 +23,8 @@ class GifFrames {
   const Palette& stand_in_for(ImageView picture);
 
   bool alpha_;
-  Indexer indexer_;
+  Packer packer_;
+  BufferPool pool_{Memory::Pageable};
   Palette first_palette_;
   Chain stand_in_;  // One stage, whose palette serves a take that has none.
   PaletteFollower follower_{make_cpu_backend(), true};

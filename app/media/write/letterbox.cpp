@@ -1,42 +1,45 @@
 #include "app/media/write/letterbox.hpp"
 
-#include <opencv2/imgproc.hpp>
-
 #include <algorithm>
+#include <cstring>
 
-#include "app/base/mat.hpp"
-#include "kernels/image/yuv.hpp"
+#include "kernels/backends/cpu/packer.hpp"
+#include "kernels/base/parallel.hpp"
 
 namespace halotone {
-namespace {
 
-void fit_plane(ImageView from, ImageView to, const cv::Rect& place, const cv::Scalar& bars) {
-  as_mat(to).setTo(bars);
-  cv::resize(as_mat(from), as_mat(to)(place), place.size(), 0, 0, cv::INTER_NEAREST);
-}
+OutputFrame letterboxed(const OutputFrame& frame, Size size, const BufferPool& pool) {
+  if (frame.size() == size) return frame;
+  const Target& from = frame.picture;
+  const PixelFormat& pixels = from.format.pixels;
+  OutputFrame fitted = frame;
+  fitted.borrow({size, pixels, from.format.color}, pool);
+  const Image bars({size, Format::Bgra});
+  const Color dark =
+      from.palette.empty() ? 0 : std::ranges::min(from.palette, {}, [](Color color) { return luma(color); });
+  std::fill_n(reinterpret_cast<Color*>(bars.view().data), bars.layout().bytes() / sizeof dark,
+              from.keeps_alpha() ? dark : dark | kOpaque);
+  Packer().pack(bars.view(), fitted.picture);
 
-}  // namespace
-
-ImageView Letterbox::fit(const PooledFrame& frame, Size size) {
-  const ImageView from = frame.view();
-  if (from.size() == size) return from;
-  image_.reshape({size, from.format});
-  const Size inner = fit_inside(from.size(), size);
-  const cv::Rect place((size.width - inner.width) / 2, (size.height - inner.height) / 2, inner.width,
-                       inner.height);
-  if (from.format == Format::Yuv420) {
-    const cv::Rect half(place.x / 2, place.y / 2, std::max(1, place.width / 2),
-                        std::max(1, place.height / 2));
-    fit_plane(yuv_plane(from, 0), yuv_plane(image_.view(), 0), {half.tl() * 2, half.size() * 2}, bt709_y({}));
-    for (const int plane : {1, 2})
-      fit_plane(yuv_plane(from, plane), yuv_plane(image_.view(), plane), half, bt709_u({}));
-  } else {
-    const Rgb bars = channels_of(
-        frame.palette.empty() ? 0
-                              : std::ranges::min(frame.palette, {}, [](Color color) { return luma(color); }));
-    fit_plane(from, image_.view(), place, cv::Scalar(bars.b, bars.g, bars.r, frame.has_alpha ? 0 : 255));
+  const Size inner = fit_inside(frame.size(), size);
+  const Size corner{(size.width - inner.width) / 2 >> pixels.chroma_shift_x << pixels.chroma_shift_x,
+                    (size.height - inner.height) / 2 >> pixels.chroma_shift_y << pixels.chroma_shift_y};
+  for (int channel = 0; channel < std::ssize(pixels.channels); ++channel) {
+    if (!pixels.has_channel(channel)) continue;
+    const ChannelPlace place = pixels.channels[channel];
+    const Size given = pixels.channel_size(channel, frame.size());
+    const Size shown = pixels.channel_size(channel, inner);
+    const Size start = pixels.channel_size(channel, corner);
+    for_each_row(shown.height, [&](int y) {
+      const std::uint8_t* source =
+          from.planes[place.plane].row(y * given.height / shown.height) + place.offset;
+      std::uint8_t* row = fitted.picture.planes[place.plane].row(start.height + y) + place.offset;
+      for (int x = 0; x < shown.width; ++x)
+        std::memcpy(row + (start.width + x) * place.step, source + x * given.width / shown.width * place.step,
+                    pixels.sample_bytes());
+    });
   }
-  return image_.view();
+  return fitted;
 }
 
 }  // namespace halotone

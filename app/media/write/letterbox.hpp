@@ -4,15 +4,8 @@
 
 namespace halotone {
 
-/// Fits frames into the size of the first, with hard pixels and bars.
-class Letterbox {
- public:
-  /// The frame's own picture if it has that size already. A bar is black, or the darkest of the frame's
-  /// palette, or transparent beside a picture with alpha.
-  ImageView fit(const PooledFrame& frame, Size size);
-
- private:
-  Image image_;
-};
+/// The frame fitted into that size, with hard pixels and bars. A bar is black, or the darkest of the frame's
+/// palette, or transparent where alpha is kept.
+OutputFrame letterboxed(const OutputFrame& frame, Size size, const BufferPool& pool);
 
 }  // namespace halotone

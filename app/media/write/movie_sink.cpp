@@ -5,7 +5,6 @@
 
 #include "app/base/log.hpp"
 #include "app/media/write/clip_tracks.hpp"
-#include "app/media/write/letterbox.hpp"
 #include "app/media/write/output_file.hpp"
 #include "app/media/write/sink_kinds.hpp"
 #include "app/media/write/timestamps.hpp"
@@ -48,7 +47,7 @@ Container container_for(const OutputOptions& options) {
 class MovieSink final : public Sink {
  public:
   MovieSink(OutputOptions options, OpenAudioTrack microphone)
-      : options_(std::move(options)), format_(encoder_format(options_)), file_(options_) {
+      : options_(std::move(options)), wish_(encoder_wish(options_)), file_(options_) {
     if (!output_format(options_.path).sound) return;
     if (options_.sound) {
       tracks_ = open_clip_tracks(options_);
@@ -57,19 +56,19 @@ class MovieSink final : public Sink {
     }
   }
 
-  [[nodiscard]] Format format() const override { return format_; }
+  [[nodiscard]] Wish wish() const override { return wish_; }
   [[nodiscard]] bool takes_alpha() const override { return keeps_alpha(options_); }
   [[nodiscard]] int frames() const override { return frames_; }
   [[nodiscard]] std::int64_t bytes() const override { return bytes_; }
 
-  void write(const PooledFrame& frame) override {
+  void write(const OutputFrame& frame) override {
     if (!muxer_) start(frame);
     const double time = frame.time - origin_;
     end_ = time + frame.duration;
     const std::optional<std::int64_t> stamp = stamps_->place(time, frame.duration);
     if (!stamp) return;
     if (tracks_) tracks_->write_until(time);
-    encoder_->encode(letterbox_.fit(frame, size_), frame.palette, *stamp, stamps_->last_duration(),
+    encoder_->encode(frame, *stamp, stamps_->last_duration(),
                      [this](AVPacket& packet) { write_video(packet); });
     ++frames_;
     bytes_ = muxer_->bytes();
@@ -91,9 +90,8 @@ class MovieSink final : public Sink {
   }
 
  private:
-  void start(const PooledFrame& first) {
-    size_ = first.view().size();
-    encoder_ = std::make_unique<VideoEncoder>(options_, size_);
+  void start(const OutputFrame& first) {
+    encoder_ = std::make_unique<VideoEncoder>(options_, first.size());
     origin_ = options_.origin.value_or(first.time);
     const Container container = container_for(options_);
     muxer_ = std::make_unique<Muxer>(container.format, file_.begin(), options_.path);
@@ -144,15 +142,13 @@ class MovieSink final : public Sink {
   }
 
   OutputOptions options_;
-  Format format_;
+  Wish wish_;
   OutputFile file_;  // Before the muxer, which must close it first.
   std::unique_ptr<VideoEncoder> encoder_;
   std::unique_ptr<Muxer> muxer_;
   std::unique_ptr<AudioTrack> tracks_;
   std::optional<Timestamps> stamps_;
   std::optional<std::int64_t> lead_;  // By how much the first picture is decoded before it shows.
-  Letterbox letterbox_;
-  Size size_;
   double origin_ = 0;
   double end_ = 0;
   int frames_ = 0;

@@ -5,7 +5,6 @@ extern "C" {
 }
 
 #include <fmt/format.h>
-#include <opencv2/imgproc.hpp>
 #include <png.h>
 #include <webp/encode.h>
 
@@ -15,8 +14,8 @@ extern "C" {
 
 #include "app/base/log.hpp"
 #include "app/base/long_jump.hpp"
-#include "app/base/mat.hpp"
 #include "app/media/libav.hpp"
+#include "app/media/write/transparent_index.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/image/notation.hpp"
 
@@ -57,12 +56,15 @@ std::string jpeg_of(ImageView picture, int quality) {
   return {bytes, bytes + size};
 }
 
-/// Bgr or Bgra, by libpng.
+/// libav stops just short of the largest picture.
+bool too_large_for_libav(Size size) { return av_image_check_size(size.width, size.height, 0, nullptr) < 0; }
+
+/// RGB or RGBA, by libpng.
 std::string plain_png_of(ImageView picture) {
   png_image image{.version = PNG_IMAGE_VERSION,
                   .width = static_cast<png_uint_32>(picture.width),
                   .height = static_cast<png_uint_32>(picture.height),
-                  .format = picture.format == Format::Bgra ? PNG_FORMAT_BGRA : PNG_FORMAT_BGR,
+                  .format = picture.format == Format::Bgra ? PNG_FORMAT_RGBA : PNG_FORMAT_RGB,
                   .flags = PNG_IMAGE_FLAG_FAST};
   png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
   std::string bytes(size, '\0');
@@ -81,24 +83,34 @@ PictureEncoder::PictureEncoder(const OutputOptions& options)
       live_(options.live),
       quality_(options.quality) {}
 
-std::string PictureEncoder::encode(ImageView picture, const Palette& palette) {
+Sink::Wish PictureEncoder::wish(bool may_index) const {
+  return [may_index, kind = kind_, alpha = alpha_](Size size, const Palette& palette) -> FrameFormat {
+    if (kind == OutputKind::Jpeg || kind == OutputKind::WebP) return {size, Format::Bgra};
+    const bool indexed = may_index && !palette.empty() && std::ssize(palette) + int{alpha} <= kMaxColors &&
+                         !too_large_for_libav(size);
+    return {size, indexed ? palette_indices(alpha) : packed_rgb(alpha ? "rgba" : "rgb")};
+  };
+}
+
+std::string PictureEncoder::encode(const OutputFrame& frame) {
+  const ImageView picture = frame.picture.view(Format::Bgra);
+  const Palette& palette = frame.picture.palette;
   if (kind_ == OutputKind::Jpeg) return jpeg_of(picture, quality_);
-  if (kind_ != OutputKind::WebP) return png(picture, palette);
+  if (kind_ != OutputKind::WebP) return png(frame);
   if (const int usual = OutputOptions().quality; !palette.empty() && std::exchange(quality_, usual) != usual)
     log::note("--quality does nothing for a WebP in a palette's colours, which is always exact.");
   return webp(picture, lossless_ || !palette.empty());
 }
 
-std::string PictureEncoder::png(ImageView picture, const Palette& palette) {
-  // libav stops just short of the largest picture.
-  if (av_image_check_size(picture.width, picture.height, 0, nullptr) < 0)
-    return plain_png_of(alpha_ ? picture : converted(picture, Format::Bgr).view());
-
+std::string PictureEncoder::png(const OutputFrame& given) {
+  const Size picture = given.size();
+  const Palette& palette = given.picture.palette;
+  if (too_large_for_libav(picture))
+    return plain_png_of(given.picture.view(alpha_ ? Format::Bgra : Format::Bgr));
   const av::Codec encoder(avcodec_alloc_context3(avcodec_find_encoder(AV_CODEC_ID_PNG)));
-  const ImageView indices = palette.empty() ? ImageView() : indexer_.index(picture, palette);
-  const auto transparency =
-      alpha_ && !palette.empty() ? indexer_.mark_transparent(picture) : Indexer::Transparency();
-  const bool indexed = !palette.empty() && !transparency.took_a_color;
+  const bool indexed = given.picture.format.pixels.model == PixelFormat::Model::Indexed;
+  const TransparentIndex transparency =
+      alpha_ && indexed ? mark_transparent(given.picture) : TransparentIndex();
   if (indexed && transparency.rounded && !std::exchange(noted_, true))
     log::note("in an indexed PNG, each pixel is transparent or opaque. For soft edges, use .webp or .apng.");
   const AVPixelFormat direct = alpha_ ? AV_PIX_FMT_RGBA : AV_PIX_FMT_RGB24;
@@ -111,14 +123,10 @@ std::string PictureEncoder::png(ImageView picture, const Palette& palette) {
   av::check(avcodec_open2(encoder.get(), encoder->codec, nullptr), "open the PNG encoder");
   const av::Picture frame = av::picture_for(*encoder);
   std::array<Color, kMaxColors> color_table{};
+  av::share_samples(*frame, given);
   if (indexed) {
-    av::point_at(*frame, indices);
     av::attach_palette(*frame, palette, palette.front() | kOpaque, color_table);
     if (alpha_) color_table[transparency.index] = 0;
-  } else {
-    rgb_.reshape({picture.size(), alpha_ ? Format::Bgra : Format::Bgr});
-    cv::cvtColor(as_mat(picture), as_mat(rgb_.view()), alpha_ ? cv::COLOR_BGRA2RGBA : cv::COLOR_BGRA2RGB);
-    av::point_at(*frame, rgb_.view());
   }
   std::string bytes;
   av::encode(*encoder, frame.get(),

@@ -3,21 +3,23 @@
 #include <string>
 
 #include "app/media/write/formats.hpp"
-#include "app/media/write/indexer.hpp"
+#include "app/media/write/sink.hpp"
 
 namespace halotone {
 
-/// Makes the bytes of a PNG, JPEG or WebP file of one Bgra picture, whichever the output is made of.
+/// Makes the bytes of a PNG, JPEG or WebP file of one picture, whichever the output is made of.
 class PictureEncoder {
  public:
   explicit PictureEncoder(const OutputOptions& options);
 
-  /// `palette` is the picture's own, or empty. With one, a PNG is indexed where that is exact, and a WebP is
-  /// lossless.
-  std::string encode(ImageView picture, const Palette& palette);
+  /// What `encode` takes. A PNG is indexed where that is exact, if it may be.
+  [[nodiscard]] Sink::Wish wish(bool may_index) const;
+
+  /// In a palette's colours, a WebP is lossless.
+  std::string encode(const OutputFrame& frame);
 
  private:
-  std::string png(ImageView picture, const Palette& palette);
+  std::string png(const OutputFrame& given);
   std::string webp(ImageView picture, bool lossless) const;
 
   OutputKind kind_;
@@ -25,8 +27,6 @@ class PictureEncoder {
   bool lossless_;
   bool live_;
   int quality_;
-  Indexer indexer_;
-  Image rgb_;
   bool noted_ = false;
 };
 

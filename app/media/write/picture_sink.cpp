@@ -2,7 +2,6 @@
 
 #include "app/base/log.hpp"
 #include "app/media/numbered_name.hpp"
-#include "app/media/write/letterbox.hpp"
 #include "app/media/write/picture_encoder.hpp"
 #include "app/media/write/sink_kinds.hpp"
 
@@ -34,14 +33,13 @@ class PictureSink final : public Sink {
   PictureSink(const PictureSink&) = delete;
   PictureSink& operator=(const PictureSink&) = delete;
 
-  [[nodiscard]] Format format() const override { return Format::Bgra; }
+  [[nodiscard]] Wish wish() const override { return encoder_.wish(true); }
   [[nodiscard]] bool takes_alpha() const override { return keeps_alpha(options_); }
   [[nodiscard]] int frames() const override { return count_; }
   [[nodiscard]] std::int64_t bytes() const override { return bytes_; }
 
-  void write(const PooledFrame& frame) override {
+  void write(const OutputFrame& frame) override {
     if (count_ == 0) {
-      size_ = frame.view().size();
       // Frames wait in a folder of their own until all are there.
       std::error_code failure;
       if (pattern_ && !options_.live) fs::create_directory(staging_ = partial_path(options_.path), failure);
@@ -50,7 +48,7 @@ class PictureSink final : public Sink {
       return;
     }
     if (!options_.live) require_safe_output(folder_ / name_of(count_ + 1), options_.overwrite);
-    const std::string file = encoder_.encode(letterbox_.fit(frame, size_), frame.palette);
+    const std::string file = encoder_.encode(frame);
     write_atomically((staging_.empty() ? folder_ : staging_) / name_of(++count_), file);
     bytes_ += std::ssize(file);
   }
@@ -87,8 +85,6 @@ class PictureSink final : public Sink {
   Path folder_;
   PictureEncoder encoder_;
   Path staging_;
-  Size size_;
-  Letterbox letterbox_;
   int count_ = 0;
   std::int64_t bytes_ = 0;
 };

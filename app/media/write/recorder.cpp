@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "app/base/log.hpp"
+#include "app/media/write/letterbox.hpp"
 #include "kernels/base/clock.hpp"
 #include "kernels/base/trace.hpp"
-#include "kernels/image/alpha.hpp"
 
 namespace halotone {
 namespace {
@@ -21,7 +21,8 @@ constexpr double kLongestBacklog = 0.4;
 }  // namespace
 
 Recorder::Recorder(std::unique_ptr<Sink> sink, const OutputOptions& options, Memory memory)
-    : format_(sink->format()),
+    : wish_(sink->wish()),
+      takes_alpha_(sink->takes_alpha()),
       live_(options.live),
       fps_(options.fps),
       repeats_(options.fps > 0 && output_format(options.path).repeats()),
@@ -66,19 +67,21 @@ void Recorder::write_all(Sink& sink) {
     frames_written_ = sink.frames();
     bytes_ = sink.bytes();
   };
-  FramePtr held;
+  std::optional<OutputFrame> held;
+  Size size;
+  const BufferPool fitted(Memory::Pageable);
   for (double opened = 0; !queue_.drained() && !abandoned_ && !sink.closed();) {
-    std::optional<FramePtr> frame = queue_.pop(1);
+    std::optional<OutputFrame> frame = queue_.pop(1);
     if (!frame) continue;
     const TraceRange range("encode");
     // The first frame opens the encoder. That wait happens once, and says nothing of its speed.
-    if (opened > 0) writing_since_ = std::max((*frame)->captured, opened);
-    if (!sink.takes_alpha() && std::exchange((*frame)->has_alpha, false) && format_ == Format::Bgra)
-      lay_on_matte((*frame)->view(), matte_);
+    if (opened > 0) writing_since_ = std::max(frame->captured, opened);
+    if (opened == 0) size = frame->size();
+    frame = letterboxed(*frame, size, fitted);
     if (repeats_) {
       write_in_slots(sink, std::move(*frame), held);
     } else {
-      sink.write(**frame);
+      sink.write(*frame);
     }
     if (opened == 0) opened = now();
     writing_since_ = 0;
@@ -90,10 +93,10 @@ void Recorder::write_all(Sink& sink) {
 }
 
 /// Writes a frame into each slot that it lasts, after the one that is `held` into any that were left empty.
-void Recorder::write_in_slots(Sink& sink, FramePtr frame, FramePtr& held) {
-  const double start = frame->time;
-  const double captured = frame->captured;
-  const double end = start + frame->duration;
+void Recorder::write_in_slots(Sink& sink, OutputFrame frame, std::optional<OutputFrame>& held) {
+  const double start = frame.time;
+  const double captured = frame.captured;
+  const double end = start + frame.duration;
   // A take that is behind would only fall further.
   const auto has_time = [&] { return !abandoned_ && !(live_ && now() - captured > kLongestBacklog); };
   const auto repeat_until = [&](double time) {
@@ -110,7 +113,7 @@ void Recorder::write_in_slots(Sink& sink, FramePtr frame, FramePtr& held) {
   repeat_until(end);
 }
 
-FramePtr Recorder::admit(double time, double duration) {
+std::optional<OutputFrame> Recorder::admit(double time, double duration, Size size, const Palette& palette) {
   // A take may end at any moment, so it cannot promise that a frame stays up for long. Later ones repeat it.
   constexpr double kLongestLiveFrame = 0.2;
   if (live_) duration = std::min(duration, kLongestLiveFrame);
@@ -127,7 +130,7 @@ FramePtr Recorder::admit(double time, double duration) {
       return std::llround(std::ceil((seconds - origin - early) * fps_));
     };
     slot = last_slot_ < 0 ? std::llround(std::floor((time - origin + kTimeSlack) * fps_)) : last_slot_ + 1;
-    if (slot_from(end_) <= slot) return nullptr;
+    if (slot_from(end_) <= slot) return std::nullopt;
     if (live_) slot = std::max(slot, slot_from(time) - 1);
     last_slot_ = slot_from(end_) - 1;
     time = origin + static_cast<double>(slot) / fps_;
@@ -137,16 +140,19 @@ FramePtr Recorder::admit(double time, double duration) {
   if (const double since = writing_since_;
       live_ && (queue_.full() || (since > 0 && now() - since > kLongestBacklog))) {
     ++dropped_;
-    return nullptr;
+    return std::nullopt;
   }
-  FramePtr frame = pool_.borrow();
-  frame->time = time;
-  frame->duration = duration;
-  frame->captured = now();
+  first_size_ = first_size_.value_or(size);
+  FrameFormat format = wish_(*first_size_, palette);
+  if (size != first_size_) format.size = format.pixels.whole_size(size);
+  OutputFrame frame{.time = time, .duration = duration, .captured = now()};
+  frame.borrow(format, pool_);
+  frame.picture.palette = palette;
+  if (!takes_alpha_) frame.picture.matte = matte_;
   return frame;
 }
 
-void Recorder::push(FramePtr frame) {
+void Recorder::push(OutputFrame frame) {
   if (queue_.push(std::move(frame))) ++frames_;
 }
 

@@ -21,13 +21,12 @@ class Recorder {
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
 
-  [[nodiscard]] Format format() const { return format_; }
-  [[nodiscard]] Color matte() const { return matte_; }
   void set_matte(Color color) { matte_ = color; }
 
-  /// A frame to fill and push, with its times set. Null if this one is not wanted, or there is no room.
-  FramePtr admit(double time, double duration);
-  void push(FramePtr frame);
+  /// A frame to fill with a result of that size and those colours, and to push. Nothing if this one is not
+  /// wanted, or there is no room. One of another size than the first is fitted into that.
+  std::optional<OutputFrame> admit(double time, double duration, Size size, const Palette& palette);
+  void push(OutputFrame frame);
 
   /// Takes no more frames. The file is finished in the background.
   void close() { queue_.close(); }
@@ -48,18 +47,20 @@ class Recorder {
 
  private:
   void write_all(Sink& sink);
-  void write_in_slots(Sink& sink, FramePtr frame, FramePtr& held);
+  void write_in_slots(Sink& sink, OutputFrame frame, std::optional<OutputFrame>& held);
   void end_from_any_thread();
 
-  const Format format_;
+  const Sink::Wish wish_;
+  const bool takes_alpha_;
   const bool live_;
   const double fps_;
   const bool repeats_;
-  std::atomic<Color> matte_;
+  Color matte_;
   const std::optional<double> origin_;
   const std::optional<double> cut_off_;
-  FramePool pool_;
-  Queue<FramePtr> queue_;
+  BufferPool pool_;
+  Queue<OutputFrame> queue_;
+  std::optional<Size> first_size_;
   std::optional<double> first_time_;
   double end_ = 0;
   long long last_slot_ = -1;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "app/media/frame.hpp"
@@ -7,19 +8,20 @@
 
 namespace halotone {
 
-/// Where filtered frames go. The first frame fixes the size, and later ones of another size are fitted into
-/// it. Destroying a sink before `finish` abandons it.
+/// Where filtered frames go. All are of one size. Destroying a sink before `finish` abandons it.
 class Sink {
  public:
   virtual ~Sink() = default;
 
-  /// Bgra or Yuv420.
-  [[nodiscard]] virtual Format format() const = 0;
+  /// The format that it takes, given the first result's size and the latest one's palette, which may be
+  /// empty. This is asked on another thread, and may outlive the sink.
+  using Wish = std::function<FrameFormat(Size, const Palette&)>;
+  [[nodiscard]] virtual Wish wish() const = 0;
 
   /// If not, it must be given opaque pictures.
   [[nodiscard]] virtual bool takes_alpha() const { return false; }
 
-  virtual void write(const PooledFrame& frame) = 0;
+  virtual void write(const OutputFrame& frame) = 0;
   virtual void finish() = 0;
 
   /// Whether whoever read the output has gone, which ends it and is no failure.

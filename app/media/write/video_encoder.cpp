@@ -3,15 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
-#include "app/base/mat.hpp"
+#include "app/media/av_frame.hpp"
 #include "app/media/libraries.hpp"
 #include "app/media/write/timestamps.hpp"
-#include "app/media/write/yuv_planes.hpp"
 #include "kernels/base/error.hpp"
-#include "kernels/image/yuv.hpp"
 
 namespace halotone {
 namespace {
@@ -79,7 +76,6 @@ av::Codec try_open(const EncoderSetup& setup, const OutputOptions& options, Size
   const AVCodec* codec = avcodec_find_encoder_by_name(setup.encoder);
   if (codec == nullptr) return nullptr;
   av::Codec context(avcodec_alloc_context3(codec));
-  if (setup.format == AV_PIX_FMT_YUVA420P) size = yuv420_layout(size).size;
   context->width = size.width;
   context->height = size.height;
   context->pix_fmt = setup.format;
@@ -102,19 +98,18 @@ av::Codec try_open(const EncoderSetup& setup, const OutputOptions& options, Size
   return context;
 }
 
-void split_into_planes(ImageView bgra, AVFrame& gbr) {
-  av::check(av_frame_get_buffer(&gbr, 0), "allocate a picture");
-  constexpr std::array kChannelOfPlane{1, 0, 2};
-  for (int plane = 0; plane < 3; ++plane) {
-    const ImageView to{gbr.data[plane], bgra.width, bgra.height, gbr.linesize[plane], Format::Gray};
-    cv::extractChannel(as_mat(bgra), as_mat(to), kChannelOfPlane[plane]);
-  }
-}
-
 }  // namespace
 
-Format encoder_format(const OutputOptions& options) {
-  return setups_for(options).front().format == AV_PIX_FMT_YUV420P ? Format::Yuv420 : Format::Bgra;
+Sink::Wish encoder_wish(const OutputOptions& options) {
+  return [format = setups_for(options).front().format, alpha = keeps_alpha(options)](
+             Size size, const Palette& palette) -> FrameFormat {
+    if (format == AV_PIX_FMT_PAL8 && !palette.empty()) return {size, palette_indices(alpha)};
+    if (format == AV_PIX_FMT_PAL8 || format == AV_PIX_FMT_BGR0) return {size, Format::Bgra};
+    const PixelFormat pixels = pixel_format_of(format);
+    return {pixels.chroma_shift_y > 0 ? pixels.whole_size(size) : size,
+            pixels,
+            {ColorDescription::Matrix::Bt709, !is_yuv_format(format)}};
+  };
 }
 
 std::vector<std::string> working_encoders() {
@@ -144,20 +139,13 @@ VideoEncoder::VideoEncoder(const OutputOptions& options, Size size) {
                                  : "See 'halotone info', or try another format or --size."));
 }
 
-void VideoEncoder::encode(ImageView picture, const Palette& palette, std::int64_t time, std::int64_t duration,
+void VideoEncoder::encode(const OutputFrame& picture, std::int64_t time, std::int64_t duration,
                           const Take& take) {
   const av::Picture frame = av::picture_for(*context_);
   if (gif_) {
-    gif_->prepare(picture, palette, *context_, *frame);
-  } else if (context_->pix_fmt == AV_PIX_FMT_GBRP) {
-    split_into_planes(picture, *frame);
-  } else if (picture.format == Format::Yuv420) {
-    for (int plane = 0; plane < 3; ++plane) av::point_at(*frame, yuv_plane(picture, plane), plane);
-  } else if (is_yuv_format(context_->pix_fmt)) {
-    av::check(av_frame_get_buffer(frame.get(), 0), "allocate a picture");
-    fill_yuv_planes(picture, *frame);
+    gif_->prepare(picture, *context_, *frame);
   } else {
-    av::point_at(*frame, picture);
+    av::share_samples(*frame, picture);
   }
   frame->pts = time;
   durations_[time] = duration;

@@ -11,7 +11,7 @@
 namespace halotone {
 
 /// The format in which that output's encoder wants its frames.
-Format encoder_format(const OutputOptions& options);
+Sink::Wish encoder_wish(const OutputOptions& options);
 
 /// The encoder for an output: H.264, VP9, ProRes or GIF.
 class VideoEncoder {
@@ -22,9 +22,8 @@ class VideoEncoder {
 
   [[nodiscard]] const AVCodecContext& context() const { return *context_; }
 
-  /// `palette` is the picture's own, or empty. Times are in the context's time base.
-  void encode(ImageView picture, const Palette& palette, std::int64_t time, std::int64_t duration,
-              const Take& take);
+  /// Times are in the context's time base.
+  void encode(const OutputFrame& picture, std::int64_t time, std::int64_t duration, const Take& take);
   void flush(const Take& take);
 
  private:

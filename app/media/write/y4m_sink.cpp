@@ -14,11 +14,8 @@
 
 #include "app/base/inputs.hpp"
 #include "app/base/log.hpp"
-#include "app/media/write/letterbox.hpp"
 #include "app/media/write/sink_kinds.hpp"
 #include "app/media/write/timestamps.hpp"
-#include "app/media/write/yuv_planes.hpp"
-#include "kernels/image/yuv.hpp"
 
 namespace halotone {
 namespace {
@@ -42,17 +39,25 @@ class Y4mSink final : public Sink {
   Y4mSink(const Y4mSink&) = delete;
   Y4mSink& operator=(const Y4mSink&) = delete;
 
-  [[nodiscard]] Format format() const override { return Format::Bgra; }
+  /// Y4M cannot name its matrix, so this is the one that players assume for the size.
+  [[nodiscard]] Wish wish() const override {
+    return [](Size size, const Palette&) -> FrameFormat {
+      using enum ColorDescription::Matrix;
+      const Size even = planar_yuv(1, 1).whole_size(size);
+      return {even, planar_yuv(1, 1), {is_hd(even) ? Bt709 : Bt601, false}};
+    };
+  }
+
   [[nodiscard]] bool closed() const override { return closed_; }
   [[nodiscard]] int frames() const override { return frames_; }
   [[nodiscard]] std::int64_t bytes() const override { return bytes_; }
 
-  void write(const PooledFrame& frame) override {
-    const bool first = record_.empty();
+  void write(const OutputFrame& frame) override {
+    const bool first = !latest_.bytes;
     if (first) start(frame);
     const double time = frame.time - origin_;
     if (!first) repeat_until(slot_at(time));
-    fill_yuv_planes(letterbox_.fit(frame, size_), *planes_);
+    latest_ = frame;
     repeat_until(slot_at(time + frame.duration));
     ++given_;
     // A cut may cost the frame at either end.
@@ -65,29 +70,14 @@ class Y4mSink final : public Sink {
   }
 
   void finish() override {
-    if (record_.empty()) throw nothing_written(options_.path);
+    if (!latest_.bytes) throw nothing_written(options_.path);
     repeat_until(1);
   }
 
  private:
-  static constexpr std::string_view kFrameMark = "FRAME\n";
-
-  void start(const PooledFrame& first) {
+  void start(const OutputFrame& first) {
     origin_ = options_.origin.value_or(first.time);
-    size_ = first.view().size();
-    const Size even = yuv420_layout(size_).size;
-    record_ = kFrameMark;
-    record_.resize(kFrameMark.size() + even.area() * 3 / 2);
-    planes_->format = AV_PIX_FMT_YUV420P;
-    planes_->width = even.width;
-    planes_->height = even.height;
-    // Y4M cannot name its matrix, so this is the one that players assume for the size.
-    planes_->colorspace = is_hd(even) ? AVCOL_SPC_BT709 : AVCOL_SPC_SMPTE170M;
-    for (int plane = 0; plane < 3; ++plane) {
-      const std::size_t offset = kFrameMark.size() + (plane == 0 ? 0 : even.area() * (3 + plane) / 4);
-      planes_->data[plane] = reinterpret_cast<std::uint8_t*>(&record_[offset]);
-      planes_->linesize[plane] = plane == 0 ? even.width : even.width / 2;
-    }
+    const Size even = first.size();
     const Fraction rate = frame_rate_of(rate_);
     send(fmt::format("YUV4MPEG2 W{} H{} F{}:{} Ip A1:1 C420jpeg XCOLORRANGE=LIMITED\n", even.width,
                      even.height, rate.num, rate.den));
@@ -97,7 +87,9 @@ class Y4mSink final : public Sink {
   [[nodiscard]] long long slot_at(double time) const { return std::llround(time * rate_ + 1e-3); }
 
   void repeat_until(long long slot) {
-    while (frames_ < slot && send(record_)) ++frames_;
+    const std::string_view planes(reinterpret_cast<const char*>(latest_.bytes.get()),
+                                  tight_bytes(latest_.picture.format));
+    while (frames_ < slot && send("FRAME\n") && send(planes)) ++frames_;
   }
 
   /// False once the pipe is closed.
@@ -123,10 +115,7 @@ class Y4mSink final : public Sink {
   OutputOptions options_;
   double rate_;
   int earlier_flags_;
-  Letterbox letterbox_;
-  Size size_;
-  std::string record_;  // The latest frame, as the stream has it.
-  av::Picture planes_{av_frame_alloc()};
+  OutputFrame latest_;
   double origin_ = 0;
   int given_ = 0;
   int frames_ = 0;

@@ -61,8 +61,8 @@ class LookRunner {
  private:
   Image result_of(const Chain& chain, const Frame& frame) {
     pipeline_.configure(chain, frame.format, {.fuse = true});
-    Image result(pipeline_.target_layout(Format::Bgra));
-    pipeline_.run(frame, {.host = {result.view()}}, Continuity::Restart);
+    Image result(pipeline_.bgra_layout());
+    pipeline_.run(frame, {.pictures = {result.view()}}, Continuity::Restart);
     return result;
   }
 

@@ -9,7 +9,7 @@ SourcePreview::SourcePreview(const Display& like)
 void SourcePreview::show(const Frame& frame) {
   if (frame.planes[0].data == shown_.planes[0].data && frame.format == shown_.format) return;
   pipeline_.configure({}, frame.format, {.fuse = true});
-  pipeline_.run(frame, display_.targets(pipeline_.target_layout(Format::Bgra)));
+  pipeline_.run(frame, display_.targets(pipeline_.bgra_layout()));
   display_.present();
   shown_ = frame;
 }

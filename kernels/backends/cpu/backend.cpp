@@ -6,10 +6,10 @@
 #include <span>
 #include <utility>
 
+#include "kernels/backends/cpu/packer.hpp"
 #include "kernels/backends/cpu/pixel_ops.hpp"
 #include "kernels/backends/cpu/tasks.hpp"
 #include "kernels/base/clock.hpp"
-#include "kernels/image/yuv.hpp"
 #include "kernels/palette/kmeans.hpp"
 #include "kernels/run/prepared_plan.hpp"
 
@@ -29,7 +29,7 @@ class CpuBackend final : public Backend {
   [[nodiscard]] int allocations() const override { return store_.allocations() + results_.allocations(); }
 
   void submit(const Frame& frame, const Targets& targets, Continuity step) override {
-    require_as_planned(frame, targets, plan_.plan());
+    require_as_planned(frame, targets.pictures, plan_.plan());
     history_.advance(step);
     Timings timings;
     double begun = now();
@@ -39,9 +39,16 @@ class CpuBackend final : public Backend {
           1e6 * (ended - std::exchange(begun, ended));
     });
     timings.download = microseconds_for([&] {
-      for (const ImageView& target : targets.host) deliver(target, targets.matte);
+      for (const Target& target : targets.pictures) packer_.pack(result_, target);
     });
     finished_.push_back(std::move(timings));
+  }
+
+  void use_stream(void* /*stream*/) override {}
+
+  void enqueue(const Frame& frame, const Target& target, Continuity step) override {
+    submit(frame, {.pictures = {target}}, step);
+    finished_.pop_back();
   }
 
   Timings collect() override {
@@ -62,19 +69,6 @@ class CpuBackend final : public Backend {
     Layout layout;
     ImageView output;
   };
-
-  void deliver(ImageView target, Color matte) {
-    if (target.format != Format::Yuv420) {
-      convert(result_, target);
-    } else if (result_.layout().format != Format::Bgra) {
-      to_yuv420(result_, target);
-    } else {
-      opaque_.reshape(result_.layout());
-      convert(result_, opaque_.view());
-      lay_on_matte(opaque_.view(), matte);
-      to_yuv420(opaque_.view(), target);
-    }
-  }
 
   PassFunction prepare(const Pass& pass) {
     return std::visit(
@@ -121,7 +115,7 @@ class CpuBackend final : public Backend {
   Store store_, results_;
   PreparedPlan plan_;
   ImageView result_;
-  Image opaque_;
+  Packer packer_;
   std::deque<Timings> finished_;
 };
 

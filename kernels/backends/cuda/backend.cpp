@@ -8,7 +8,6 @@
 #include "kernels/base/clock.hpp"
 #include "kernels/base/trace.hpp"
 #include "kernels/device/device_frame.hpp"
-#include "kernels/image/yuv.hpp"
 #include "kernels/palette/kmeans.hpp"
 
 namespace halotone {
@@ -22,6 +21,10 @@ class CudaBackend final : public Backend {
   explicit CudaBackend(const Gpu& gpu) : choice_(gpu.index), gpu_(gpu) {}
 
   ~CudaBackend() override {
+    if (lent_) {
+      compute_.borrow(std::nullopt);  // The caller's may be gone.
+      cudaStreamWaitEvent(compute_.get(), enqueued_.get());
+    }
     // Transfers may still be using memory that is about to be freed.
     for (const Stream* stream : {&upload_, &compute_, &download_}) cudaStreamSynchronize(stream->get());
   }
@@ -34,18 +37,19 @@ class CudaBackend final : public Backend {
   void load(std::shared_ptr<const Plan> plan) override {
     const TraceRange range("load plan");
     if (!std::exchange(hides_room_, plan->hides_room) && hides_room_) history_.started = false;
+    const std::shared_ptr<void> queued = mark_when_done();
     load_plan(plan_, std::move(plan), workspace_);
   }
 
   [[nodiscard]] int allocations() const override {
-    int count = workspace_.allocations();
+    int count = workspace_.allocations() + staging_.allocations();
     for (const Slot& slot : slots_) count += slot.inputs.allocations() + slot.outputs.allocations();
     return count;
   }
 
   void submit(const Frame& frame, const Targets& targets, Continuity step) override {
     const Plan& plan = plan_.plan();
-    require_as_planned(frame, targets, plan);
+    require_as_planned(frame, targets.pictures, plan);
     // An idle backend starts again at the first slot, so a caller that never overlaps frames never needs the
     // second.
     if (submitted_ == collected_) submitted_ = collected_ = 0;
@@ -83,7 +87,40 @@ class CudaBackend final : public Backend {
     return timings;
   }
 
+  void use_stream(void* stream) override {
+    auto* const given = static_cast<cudaStream_t>(stream);
+    // cudaStreamPerThread is another stream on each thread.
+    if (lent_ && compute_.get() == given && given != cudaStreamPerThread) return;
+    if (!std::exchange(lent_, true)) enqueued_.record(compute_);
+    compute_.borrow(given);
+    compute_.wait_for(enqueued_);
+  }
+
+  void enqueue(const Frame& frame, const Target& target, Continuity step) override {
+    const Plan& plan = plan_.plan();
+    require_as_planned(frame, {&target, 1}, plan);
+    history_.advance(step);
+    {
+      const std::shared_ptr<void> queued = mark_when_done();
+      const Frame input = readable_in_place(frame) ? frame : staging_.within({0}, [&] {
+        return DeviceFrame(frame.format, staging_).fill(frame, compute_);
+      });
+      if (target.memory == Memory::Device && target.takes_as_it_is(plan.output(), plan.has_alpha()) &&
+          is_like_our_own(target.view(plan.output().format))) {
+        plan_.run(input, target.view(plan.output().format), history_);
+      } else {
+        staging_.within({1}, [&] {
+          const ImageView result = staging_.image(plan.output());
+          plan_.run(input, result, history_);
+          copy_out(pack(result, target, staging_), target, compute_);
+        });
+      }
+    }
+    if (frame.memory != Memory::Device || target.memory != Memory::Device) enqueued_.synchronize();
+  }
+
   Palette cluster(std::span<const Color> samples, int count) override {
+    const std::shared_ptr<void> queued = mark_when_done();
     Workspace workspace(compute_, gpu_.limits);
     return cluster_on_gpu(samples, count, workspace);
   }
@@ -105,12 +142,30 @@ class CudaBackend final : public Backend {
     bool has_download = false;
   };
 
-  /// A decoder's frame is unpacked where it lies. Filters need padded rows, so they never read one
-  /// themselves.
+  /// Notes how far a caller's stream has come when the result goes out of scope, even by an exception.
+  std::shared_ptr<void> mark_when_done() {
+    if (!lent_) return nullptr;
+    return {nullptr, [this](void*) { cudaEventRecord(enqueued_.get(), compute_.get()); }};
+  }
+
+  /// Filters move whole padded rows, so they meet another's memory only where that needs no padding.
+  static bool is_like_our_own(ConstImageView picture) {
+    return picture.pitch == picture.row_bytes() && picture.width % kRowAlignment == 0 &&
+           reinterpret_cast<std::uintptr_t>(picture.data) % kRowAlignment == 0;
+  }
+
+  [[nodiscard]] bool readable_in_place(const Frame& frame) const {
+    if (frame.memory != Memory::Device) return false;
+    const auto [data, pitch] = frame.planes[0];
+    if (const std::optional<Layout> plain = plain_layout(frame.format))
+      return is_like_our_own({data, plain->size.width, plain->size.height, pitch, plain->format});
+    return has_whole_words(frame);
+  }
+
   Frame upload(const Frame& frame, Slot& slot) {
     const TraceRange range("upload");
     slot.map_microseconds = 0;
-    slot.has_upload = frame.memory != Memory::Device || !slot.unpacks;
+    slot.has_upload = !readable_in_place(frame);
     if (frame.memory == Memory::Device) {
       check(cudaEventRecord(slot.decoded.get(), cudaStreamLegacy), "waiting for the decoder");
       upload_.wait_for(slot.decoded);
@@ -132,19 +187,41 @@ class CudaBackend final : public Backend {
     return mapped;
   }
 
+  /// The target's samples on the device: in the result, in the target itself, or in memory of the
+  /// workspace's.
+  Frame pack(ImageView result, const Target& target, Workspace& workspace) const {
+    const bool transparent = plan_.plan().has_alpha();
+    if (target.takes_as_it_is(result.layout(), transparent)) return result;
+    Target packed = target;
+    if (target.memory != Memory::Device) {
+      const DevicePlanes room = allocate_planes(target.format, workspace);
+      for (std::size_t plane = 0; plane < packed.planes.size(); ++plane)
+        packed.planes[plane] = {room.data[plane], room.planes[plane].pitch};
+    }
+    launch_packing(result, transparent, packed, workspace);
+    return packed.as_frame();
+  }
+
+  static void copy_out(const Frame& packed, const Target& target, const Stream& stream) {
+    for (int plane = 0; plane < target.format.pixels.planes(); ++plane) {
+      const auto [to, pitch] = target.planes[plane];
+      if (to != packed.planes[plane].data)
+        copy_rows(to, pitch, packed.planes[plane].data, packed.planes[plane].pitch,
+                  target.format.pixels.plane_extent(plane, target.format.size), stream);
+    }
+  }
+
   void download(ImageView result, const Targets& targets, Slot& slot) {
     const TraceRange range("download");
-    const auto is_yuv = [](const ImageView& target) { return target.format == Format::Yuv420; };
-    const ImageView yuv =
-        slot.outputs.within({1}, [&] { return slot.outputs.image(yuv420_layout(result.size())); });
-    if (std::ranges::any_of(targets.host, is_yuv)) launch_yuv420(result, yuv, targets.matte, workspace_);
+    std::vector<Frame> packed;
+    for (const Target& target : targets.pictures)
+      packed.push_back(
+          slot.outputs.within({packed.size() + 1}, [&] { return pack(result, target, slot.outputs); }));
     slot.converted.record(compute_);
     download_.wait_for(slot.converted);
-    for (const ImageView& target : targets.host) {
-      copy(target, is_yuv(target) ? yuv : result, download_);
-    }
+    for (std::size_t i = 0; i < packed.size(); ++i) copy_out(packed[i], targets.pictures[i], download_);
     slot.downloaded.record(download_);
-    slot.has_download = !targets.host.empty();
+    slot.has_download = !targets.pictures.empty();
   }
 
   DeviceChoice choice_;
@@ -152,7 +229,9 @@ class CudaBackend final : public Backend {
   Stream upload_, compute_, download_;
   History history_;
   bool hides_room_ = false;
-  Workspace workspace_{compute_, gpu_.limits};
+  bool lent_ = false;  // `compute_` is a caller's.
+  Event enqueued_{cudaEventDisableTiming};
+  Workspace workspace_{compute_, gpu_.limits}, staging_{compute_, gpu_.limits};
   PreparedPlan plan_;
   std::array<Slot, kMaxInFlight> slots_{Slot(*this), Slot(*this)};
   std::size_t submitted_ = 0;

@@ -154,6 +154,45 @@ __global__ void __launch_bounds__(kRunBlock.width* kRunBlock.height)
   }
 }
 
+/// Tuned for 8-bit RGB or its alpha, which need only be put in order: from planes, or pixels of three bytes
+/// or four.
+template <int kStep>
+__global__ void convert_rgb(const __grid_constant__ ConvertJob job, ImageView out) {
+  const int x = 4 * grid_x();
+  if (!out.contains(x, grid_y())) return;
+  const FrameSamples& samples = job.samples;
+  const auto start = [&](const ChannelSamples& channel) {
+    return channel.row(job.top + grid_y()) + kStep * (job.left + x);
+  };
+  Quad quad;
+  if constexpr (kStep == 1) {
+    const auto word = [&](const ChannelSamples& channel) {
+      return __ldg(reinterpret_cast<const Word*>(start(channel)));
+    };
+    const Word red = word(samples.first), green = word(samples.second), blue = word(samples.third);
+    for (int i = 0; i < 4; ++i) quad.pixel[i] = gather_bytes(blue, green, red, 0, i);
+  } else {
+    // The rows start on words, so a channel's address tells its byte.
+    const auto byte = [](const ChannelSamples& channel) {
+      return static_cast<Word>(reinterpret_cast<std::uintptr_t>(channel.first) % 4);
+    };
+    const std::uint8_t* pixels = start(samples.first) - byte(samples.first);
+    if constexpr (kStep == 3) {
+      quad = unpack(read_raw(pixels, Format::Bgr), Format::Bgr);
+    } else {
+      const uint4 four = __ldg(reinterpret_cast<const uint4*>(pixels));
+      quad = {{four.x, four.y, four.z, four.w}};
+    }
+    for (Color& pixel : quad.pixel)
+      pixel = __byte_perm(
+          pixel, 0, 0x4000 | byte(samples.first) << 8 | byte(samples.second) << 4 | byte(samples.third));
+  }
+  if (out.format == Format::Gray) {
+    for (Color& pixel : quad.pixel) pixel = luma_sum(pixel) >> 16;
+  }
+  store_quad(out, x, grid_y(), quad);
+}
+
 using ConvertKernel = void (*)(ConvertJob, ImageView);
 
 template <Chroma kChroma>
@@ -166,6 +205,12 @@ ConvertKernel runs_kernel(int depth, bool mapped) {
 /// Null if the format or the window has none.
 ConvertKernel tuned_kernel(const task::Convert& convert, bool mapped) {
   const PixelFormat& pixels = convert.format.pixels;
+  const ColorDescription& color = convert.format.color;
+  if (pixels.model == PixelFormat::Model::Rgb && pixels.depth == 8 && !mapped && color.full_range &&
+      color.full_range_alpha && (convert.window.x | convert.window.size.width) % 4 == 0) {
+    const int step = pixels.channels[0].step;
+    return step == 1 ? convert_rgb<1> : step == 3 ? convert_rgb<3> : step == 4 ? convert_rgb<4> : nullptr;
+  }
   if (convert.alpha || pixels.model != PixelFormat::Model::Yuv || pixels.chroma_shift_x > 1 ||
       convert.window.x % kRunPixels != 0)
     return nullptr;
@@ -238,8 +283,9 @@ PassFunction prepare_task(const task::Convert& convert, const Pass& pass, Worksp
   const bool interlaced = convert.format.fields != FieldOrder::Progressive;
   const DevicePlanes whole = interlaced ? allocate_planes(convert.format, workspace) : DevicePlanes();
   const ConvertKernel tuned = tuned_kernel(convert, mapped);
-  const LaunchShape tuned_shape =
-      tuned != nullptr ? runs_shape(tuned, pass.output.size, mapped, workspace.gpu) : LaunchShape();
+  const LaunchShape tuned_shape = tuned == nullptr || convert.format.pixels.model == PixelFormat::Model::Rgb
+                                      ? covering(pass.output.size, {64, 4}, {4, 1})
+                                      : runs_shape(tuned, pass.output.size, mapped, workspace.gpu);
   return [=, &workspace, alpha = convert.alpha](const PassInputs& in, ImageView out) mutable {
     const Frame frame = interlaced ? deinterlaced(*in.frame, whole, workspace) : *in.frame;
     job.samples = samples_of(frame, alpha);

@@ -14,7 +14,7 @@ PassFunction prepare_task(const task::Turn& turn, const Pass& pass, Workspace& w
 PassFunction prepare_task(const task::Enlarge& enlarge, const Pass& pass, Workspace& workspace);
 PassFunction prepare_task(AlphaOp step, const Pass& pass, Workspace& workspace);
 
-/// From Bgra, laid on `matte`, as kernels/image/yuv.hpp defines it.
-void launch_yuv420(ConstImageView picture, ImageView yuv, Color matte, Workspace& workspace);
+/// Queues a result into a target on the device. A palette's table is kept for the workspace's present owner.
+void launch_packing(ConstImageView result, bool transparent, const Target& target, Workspace& workspace);
 
 }  // namespace halotone::cuda
