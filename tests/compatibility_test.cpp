@@ -114,7 +114,8 @@ TEST_F(CompatibilityTest, AStoredStageOfVersionOneHasTheValuesThatItHad) {
     const std::string bare = stage.substr(0, stage.find(':'));
     write_file("old.look", bare + "\n");
     EXPECT_EQ(load_look("old.look"), chain_of(stage)) << stage;
-    EXPECT_EQ(restore_chain(parse_settings(R"({"version": 1, "chain": ")" + bare + "\"}")), chain_of(stage))
+    EXPECT_EQ(restore_choices(parse_settings(R"({"version": 1, "chain": ")" + bare + "\"}")).chain(),
+              chain_of(stage))
         << stage;
   }
 }
@@ -166,7 +167,7 @@ TEST_F(CompatibilityTest, SettingsOfVersionOneOpenWhole) {
   EXPECT_EQ(
       std::tuple(settings.source, settings.camera_mode, settings.plan, settings.mirror, settings.window),
       std::tuple("/dev/video2", "1280x720@30", PlanOptions{{16, 16}, true, true}, true, Size{1000, 700}));
-  const Chain chain = restore_chain(settings);
+  const Chain chain = restore_choices(settings).chain();
   EXPECT_EQ(chain_text(chain), "blur:k=5:variant=packed,quantize:palette=auto:colors=2");
   EXPECT_EQ(output_palette(chain), (Palette{0x010203, 0xFAFBFC}));
 }
@@ -189,8 +190,9 @@ TEST_F(CompatibilityTest, TheSettingsAndPalettesOfOnePointOneOpenWhole) {
   EXPECT_EQ(std::tuple(settings.output.ending, settings.output.still_ending, output.lossless, output.quality,
                        output.fps, output.microphone, output.plays, output.matte),
             std::tuple(".gif", ".webp", true, 55, 12.5, true, 3, kWhite));
-  EXPECT_EQ(chain_text(restore_chain(settings)),
-            "background:fill=00B140:name=scene,cartoon,blend:with=scene:mask=person");
+  Choices choices = restore_choices(settings);
+  EXPECT_EQ(std::tuple(chain_text(choices.look), value_text((*choices.hider())["fill"]), choices.scope()),
+            std::tuple("cartoon", "00B140", "person"));
   EXPECT_EQ(RecentPalettes::load().list(),
             (std::vector<NamedPalette>{{"/inks.hex", {0x102030, 0x405060}}, {"", {0xFF004D}}}));
 }

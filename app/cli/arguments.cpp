@@ -72,6 +72,7 @@ void add_chain_options(CLI::App& app, JobArguments& job) {
                  "What goes behind the person. With no --chain or --look, the chain is empty")
       ->type_name("blur|RRGGBB|FILE|transparent");
   app.add_option("--only", job.only, "Where the chain applies")->check(one_of({"person", "background"}));
+  app.add_option("--strength", job.strength, "How much of the look shows")->type_name("0..1");
   app.add_option("--block", job.block, "The CUDA block shape")->type_name("WxH|auto")->capture_default_str();
   app.add_option("--fuse", job.fuse, "Merge stages into fewer kernels. Off in the viewer, on in render")
       ->check(one_of({"on", "off"}));

@@ -21,7 +21,7 @@ struct JobArguments {
   std::optional<std::string> start, end;
   int frames = 0;
 
-  std::optional<std::string> chain, look, k, cell, palette, colors, background, only;
+  std::optional<std::string> chain, look, k, cell, palette, colors, background, only, strength;
   bool adapt = false;
   std::string block = "auto";
   std::optional<std::string> fuse;

@@ -99,9 +99,9 @@ void bench_stage(const BenchArguments& arguments, Study::Kind kind, const std::s
 
   const Image picture = scaled_to(picture_from(name).view(), *size);
   Pipeline pipeline(make_backend(search.gpu));
-  Job before{.chain = Chain(request.chain.begin(), request.chain.end() - 1), .allow_kernels = true};
-  load_kernels(before, search.gpu);
-  std::ranges::move(before.chain, request.chain.begin());
+  Chain before(request.chain.begin(), request.chain.end() - 1);
+  load_kernels(before, {}, search.gpu);
+  std::ranges::move(before, request.chain.begin());
   resolve_auto_palettes(request.chain, single_picture(picture.view()), pipeline);
   const bool races = wants_kernel(request.chain.back()) && !is_effect(request.chain.back());
   std::string failure = races ? load_rival(request, picture, *search.gpu) : "";

@@ -13,8 +13,9 @@
 #include "app/session/open_source.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
+#include "kernels/chain/adapt.hpp"
 #include "kernels/chain/chain_text.hpp"
-#include "kernels/chain/recipes.hpp"
+#include "kernels/chain/choices.hpp"
 #include "kernels/image/notation.hpp"
 #include "kernels/looks/built_in_palettes.hpp"
 
@@ -71,13 +72,15 @@ FramingOptions make_framing(const JobArguments& arguments) {
   return {arguments.size ? parse_output_size(*arguments.size) : Size(), arguments.mirror, *crop};
 }
 
-Chain make_chain(const JobArguments& arguments) {
+Choices make_choices(const JobArguments& arguments) {
   const FileResources resources;
   const bool is_default = !arguments.look && !arguments.chain && !arguments.background;
-  Chain chain = arguments.look
-                    ? load_look(*arguments.look)
-                    : parse_chain(arguments.chain.value_or(is_default ? std::string(kDefaultChain) : "none"),
-                                  resources);
+  Choices choices = choices_for(
+      arguments.look ? load_look(*arguments.look)
+                     : parse_chain(arguments.chain.value_or(is_default ? std::string(kDefaultChain) : "none"),
+                                   resources));
+  choices.look_name = arguments.look.value_or("");
+  Chain& chain = choices.look;
   const auto set = [&](const char* filter, const char* key, const std::optional<std::string>& value) {
     if (value) set_value(ensure_stage(chain, filter, resources), key, *value, resources);
   };
@@ -93,13 +96,13 @@ Chain make_chain(const JobArguments& arguments) {
   }
   // The default's grayscale would drain a colour palette.
   if ((arguments.palette || arguments.colors) && is_default) first_stage(chain, "grayscale")->enabled = false;
-  if (arguments.adapt) chain = adapted(std::move(chain), resources);
+  if (arguments.adapt) chain = adapted(std::move(chain));
   if (arguments.background == "")
     throw UsageError("--background cannot be empty. It takes blur, transparent, RRGGBB or a file.");
-  if (arguments.background) set_background(chain, *arguments.background, resources);
-  if (arguments.only)
-    set_only(chain, *arguments.only == "person" ? Subject::Person : Subject::Background, resources);
-  return chain;
+  if (arguments.background) choices.set_background(*arguments.background, resources);
+  if (arguments.only) choices.set_scope(*arguments.only);
+  if (arguments.strength) choices.set_strength(*arguments.strength);
+  return choices;
 }
 
 }  // namespace
@@ -113,7 +116,7 @@ Job make_job(const JobArguments& arguments, bool fuse) {
           .start = parse_time(arguments.start, "--start"),
           .end = parse_time(arguments.end, "--end"),
           .frames = arguments.frames,
-          .chain = make_chain(arguments),
+          .choices = make_choices(arguments),
           .plan = {.block = parse_block(arguments.block),
                    .fuse = arguments.fuse ? *arguments.fuse == "on" : fuse,
                    .native = arguments.native,
@@ -121,7 +124,7 @@ Job make_job(const JobArguments& arguments, bool fuse) {
           .output = arguments.output,
           .virtual_camera = arguments.virtual_camera};
   job.allow_kernels = arguments.allow_kernels;
-  for (const Stage& stage : job.chain) {
+  for (const Stage& stage : job.choices.chain()) {
     note_input(stage.kernel.path);
     if (arguments.chain && !stage.kernel.path.empty()) job.typed_kernels.push_back(stage.kernel.path);
   }

@@ -50,11 +50,11 @@ std::unique_ptr<Source> open_default_source(SourceOptions& options) {
 
 /// Saved variants and block shapes may have been chosen for another card or source.
 void drop_stale_tuning(Job& job, Size source, const std::optional<Gpu>& gpu) {
-  if (!gpu || lacks_auto_palette(job.chain)) return;
+  if (!gpu || lacks_auto_palette(job.choices.look)) return;
   try {
-    make_plan(job.chain, {source, Format::Bgr}, job.plan, gpu->limits);
+    make_plan(job.choices.chain(), {source, Format::Bgr}, job.plan, gpu->limits);
   } catch (const UsageError&) {
-    job.chain = without_tuning(job.chain);
+    job.choices.look = without_tuning(job.choices.look);
     job.plan.block = {};
   }
 }
@@ -64,7 +64,7 @@ Settings restore(Job& job) {
   try_to_restore("settings", [&] { settings = load_settings(); });
   job.plan = settings.plan;
   job.plan.scale = 1;  // Until the source's size is known.
-  if (!settings.chain.empty()) try_to_restore("chain", [&] { job.chain = restore_chain(settings); });
+  if (!settings.chain.empty()) try_to_restore("chain", [&] { job.choices = restore_choices(settings); });
   return settings;
 }
 
@@ -112,7 +112,7 @@ void remember(const Job& last, const std::string& unchosen_source, const Setting
   settings.plan = last.plan;
   settings.size = last.framing.size;
   settings.crop = last.framing.crop;
-  remember_chain(settings, last.chain);
+  remember_choices(settings, last.choices);
   try {
     std::filesystem::create_directories(config_folder());
     // Viewers that quit together take turns.
@@ -132,7 +132,8 @@ void run_command(const ViewArguments& arguments) {
   if (arguments.job.source) require_source(job.source);
   Settings settings = arguments.restore ? restore(job) : Settings();
   // What an option sets counts as a change, and what restoring had to leave out does not.
-  remember_chain(settings, arguments.restore ? job.chain : parse_chain(kDefaultChain, FileResources()));
+  remember_choices(settings,
+                   arguments.restore ? job.choices : Choices{parse_chain(kDefaultChain, Resources())});
   const Settings at_start = settings;
   Window window(settings.window);
   Display display = open_display(arguments.job.backend, arguments.route);
@@ -153,7 +154,7 @@ void run_command(const ViewArguments& arguments) {
     settings.output.options = job.output;
   }
 
-  RecentPalettes palettes = own_palettes(job.chain, arguments.job.palette.has_value());
+  RecentPalettes palettes = own_palettes(job.choices.look, arguments.job.palette.has_value());
 
   catch_stop_signals();
   Session session(job, std::move(source), make_backend(display.gpu()),

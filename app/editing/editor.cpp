@@ -12,15 +12,15 @@ namespace halotone {
 
 void Editor::begin() {
   begun_ = current();
-  std::tie(chain, plan) = begun_;
+  std::tie(choices, plan) = begun_;
   if (!unsettled_) settled_ = begun_;
 }
 
 void Editor::commit(bool in_gesture) {
   constexpr std::size_t kMostSteps = 200;
-  if (chain != begun_.first || plan != begun_.second) {
+  if (choices != begun_.first || plan != begun_.second) {
     try {
-      session_.set_chain(chain, plan);
+      session_.set_choices(choices, plan);
       refusal_.clear();
       unsettled_ = true;
     } catch (const UsageError& error) {
@@ -38,7 +38,7 @@ void Editor::travel(std::deque<State>& from, std::deque<State>& to) {
   const State target = std::move(from.back());
   from.pop_back();
   State left = current();
-  session_.set_chain(target.first, target.second);
+  session_.set_choices(target.first, target.second);
   to.push_back(std::move(left));
   refusal_.clear();
   unsettled_ = false;
@@ -52,12 +52,12 @@ void Editor::use_palette(NamedPalette palette) {
 }
 
 void Editor::use_background(std::string_view fill) {
-  set_background(chain, fill, FileResources());
+  choices.set_background(fill, FileResources());
   retake_unlocked_palettes(chain);
 }
 
-void Editor::use_only(Subject subject) {
-  set_only(chain, subject, FileResources());
+void Editor::use_scope(std::string_view scope) {
+  choices.set_scope(scope);
   retake_unlocked_palettes(chain);
 }
 

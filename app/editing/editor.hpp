@@ -4,15 +4,18 @@
 
 #include "app/files/recent_palettes.hpp"
 #include "app/session/session.hpp"
-#include "kernels/chain/recipes.hpp"
+#include "kernels/chain/choices.hpp"
 
 namespace halotone {
 
-/// The chain as the user is changing it, with undo. Controls write to `chain` and `plan`, between `begin` and
-/// `commit`.
+/// The choices as the user is changing them, with undo. Controls write to `choices` and `plan`, between
+/// `begin` and `commit`.
 class Editor {
  public:
   explicit Editor(Session& session) : session_(session), settled_(current()) {}
+
+  Editor(const Editor&) = delete;
+  Editor& operator=(const Editor&) = delete;
 
   void begin();
 
@@ -32,19 +35,20 @@ class Editor {
 
   /// As --background and --only. An empty `fill` is none.
   void use_background(std::string_view fill);
-  void use_only(Subject subject);
+  void use_scope(std::string_view scope);
 
   /// The height of the picture that the stage receives, which its relative lengths are shares of.
   [[nodiscard]] int rows_at(const Stage& stage) const;
 
-  Chain chain;
+  Choices choices;
+  Chain& chain = choices.look;
   PlanOptions plan;
   RecentPalettes recent_palettes;
 
  private:
-  using State = std::pair<Chain, PlanOptions>;
+  using State = std::pair<Choices, PlanOptions>;
 
-  [[nodiscard]] State current() const { return {session_.chain(), session_.plan_options()}; }
+  [[nodiscard]] State current() const { return {session_.choices(), session_.plan_options()}; }
   void travel(std::deque<State>& from, std::deque<State>& to);
 
   Session& session_;

@@ -92,11 +92,11 @@ void KernelWatcher::adopt(Watched& watched, const std::string& path) {
       watched.refused_with == settings_text())
     return;
   try {
-    Chain chain = session_.chain();
-    for (Stage& stage : chain) {
+    Choices choices = session_.choices();
+    for (Stage& stage : choices.look) {
       if (is_behind(stage)) stage = with_kernel_if_it_fits(stage, watched.good);
     }
-    session_.set_chain(std::move(chain), session_.plan_options());
+    session_.set_choices(std::move(choices), session_.plan_options());
     watched.refusal.clear();
   } catch (const UsageError& error) {
     watched.refusal = error.what();

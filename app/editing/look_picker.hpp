@@ -2,25 +2,20 @@
 
 #include "app/editing/editor.hpp"
 #include "app/files/looks.hpp"
-#include "kernels/chain/recipes.hpp"
+#include "kernels/chain/choices.hpp"
 
 namespace halotone {
 
 /// The look that is no look: the empty chain.
 inline constexpr const char* kNoLook = "none";
 
-/// The stage that `set_background` sets, if it is on. Otherwise null.
-Stage* background_stage(Chain& chain);
-
 /// What stays the user's when the look changes.
 struct LookOptions {
   bool adapt = false;
   std::optional<NamedPalette> palette;
-  std::optional<Stage> background;
-  Subject only = Subject::All;
+  Choices others;  ///< With no look.
 
-  /// A look that has a background, or an `only`, of its own keeps that.
-  [[nodiscard]] Chain applied_to(Chain look) const;
+  [[nodiscard]] Choices applied_to(Chain look) const;
 
   bool operator==(const LookOptions&) const = default;
 };
@@ -43,12 +38,6 @@ class LookPicker {
   /// For a file that was opened: its own lengths and palette, with the background and `only` in use.
   void use_file(Chain look);
 
-  /// Empty before the first.
-  [[nodiscard]] const std::string& last_picked() const { return last_; }
-
-  /// Whether the chain is that look, adapted or not, and otherwise unchanged but for the options.
-  [[nodiscard]] bool is_in_use(const Chain& look) const;
-
   [[nodiscard]] LookOptions options() const;
 
   /// Both switches also act on the chain that there is.
@@ -61,15 +50,13 @@ class LookPicker {
   [[nodiscard]] std::optional<NamedPalette> own_palette() const;
 
  private:
-  /// Empty if the chain is neither the last one picked nor a built-in one.
-  [[nodiscard]] std::string name_in_use() const;
-
   Editor& editor_;
   bool& adapts_;
   bool keeps_palette_ = true;
   std::optional<NamedPalette> waiting_palette_;
-  std::string last_;
-  std::optional<Chain> last_look_;  // Nothing if it could not be read.
+  std::string unread_;                         // The look last picked, if it could not be read.
+  std::optional<NamedPalette> looks_palette_;  // What the user's own took the place of.
+  Chain before_adapting_, after_adapting_;
 };
 
 }  // namespace halotone

@@ -16,7 +16,7 @@
 namespace halotone {
 namespace {
 
-constexpr int kVersion = 1;
+constexpr int kVersion = 2;
 
 Path settings_path() { return config_folder() / "settings.json"; }
 
@@ -103,6 +103,9 @@ Settings parse_settings(std::string_view text) {
             .camera_mode = json.value("camera_mode", ""),
             .chain = text_at(json, "chain"),
             .resolved_chain = text_at(json, "resolved_chain"),
+            .look = text_at(json, "look"),
+            .background = text_at(json, "background"),
+            .mix = json.value("mix", ""),
             .plan = {.block = parse_block(json.value("block", "auto")),
                      .fuse = json.value("fuse", false),
                      .native = json.value("native", false),
@@ -125,6 +128,9 @@ std::string settings_text(const Settings& settings) {
             {"camera_mode", settings.camera_mode},
             {"chain", text_or_bytes(settings.chain)},
             {"resolved_chain", text_or_bytes(settings.resolved_chain)},
+            {"look", text_or_bytes(settings.look)},
+            {"background", text_or_bytes(settings.background)},
+            {"mix", settings.mix},
             {"block", to_text(settings.plan.block)},
             {"fuse", settings.plan.fuse},
             {"native", settings.plan.native},
@@ -157,7 +163,9 @@ Settings load_settings() {
 void save_changes(const Settings& before, const Settings& after) {
   // Each of these means nothing without the others of its group.
   static const std::vector<std::vector<std::string>> groups{
-      {"source", "camera_mode", "crop"}, {"chain", "resolved_chain"}, {"width", "height"}};
+      {"source", "camera_mode", "crop"},
+      {"chain", "resolved_chain", "look", "background", "mix"},
+      {"width", "height"}};
   Settings saved;
   try {
     saved = load_settings();

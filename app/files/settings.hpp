@@ -5,6 +5,7 @@
 #include "app/files/resources.hpp"
 #include "app/media/framer.hpp"
 #include "app/media/write/output_options.hpp"
+#include "kernels/chain/choices.hpp"
 #include "kernels/plan/plan.hpp"
 
 namespace halotone {
@@ -33,8 +34,11 @@ struct PanelSettings {
 struct Settings {
   std::string source;  ///< Empty for the first camera.
   std::string camera_mode;
-  std::string chain;           ///< Empty for the default.
+  std::string chain;           ///< The look's stages. Empty for the default.
   std::string resolved_chain;  ///< The same, with each palette as the colours that it had.
+  std::string look;            ///< Its name.
+  std::string background;      ///< The stage, or empty.
+  std::string mix;             ///< The blend. Empty in version 1, where `chain` holds every choice.
   PlanOptions plan;
   bool mirror = false;
   Size window{1280, 720};
@@ -44,11 +48,11 @@ struct Settings {
   PanelSettings panels;
 };
 
-void remember_chain(Settings& settings, const Chain& chain);
+void remember_choices(Settings& settings, const Choices& choices);
 
 /// An automatic palette gets back the colours that it held, and so does one whose file has gone. A
 /// stage whose mask has gone is switched off. Whatever else is wrong, a background stays, if only as a blur.
-Chain restore_chain(const Settings& settings, const Resources& resources = FileResources());
+Choices restore_choices(const Settings& settings, const Resources& resources = FileResources());
 
 /// The text of settings.json. Parsing throws with the cause.
 Settings parse_settings(std::string_view text);

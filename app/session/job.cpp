@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cctype>
 
-#include "app/media/palette_follower.hpp"
 #include "kernels/base/text.hpp"
 #include "kernels/chain/chain_text.hpp"
 #include "kernels/chain/kernel_file.hpp"
 #include "kernels/custom/loader.hpp"
 #include "kernels/image/notation.hpp"
+#include "kernels/palette/palette_follower.hpp"
 
 namespace halotone {
 namespace {
@@ -33,14 +33,14 @@ bool is_allowed(const Job& job, const std::string& path) {
 }
 
 void load_kernels(Job& job, const std::optional<Gpu>& gpu) {
-  for (const Stage& stage : job.chain) {
+  for (const Stage& stage : job.choices.look) {
     if (wants_kernel(stage) && !is_allowed(job, stage.kernel.path)) {
       throw UsageError(
           fmt::format("the look would run the code in '{}'. If you trust that file, add --allow-kernels.",
                       stage.kernel.path));
     }
   }
-  load_kernels(job.chain, job.plan.block, gpu);
+  load_kernels(job.choices.look, job.plan.block, gpu);
 }
 
 Chain with_held_palettes(Chain chain) {
@@ -70,7 +70,8 @@ bool gives_alpha(Chain chain, bool source_has_alpha) {
 }
 
 std::string render_command(const Job& job) {
-  std::vector<std::string> words{"halotone", "render", job.source, "--chain", chain_text(job.chain)};
+  std::vector<std::string> words{"halotone", "render", job.source, "--chain",
+                                 chain_text(job.choices.chain())};
   const auto add_if = [&](bool wanted, std::initializer_list<std::string> more) {
     if (wanted) words.insert(words.end(), more);
   };

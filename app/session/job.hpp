@@ -5,6 +5,7 @@
 #include "app/media/framer.hpp"
 #include "app/media/source.hpp"
 #include "app/media/write/sink.hpp"
+#include "kernels/chain/choices.hpp"
 #include "kernels/plan/plan.hpp"
 
 namespace halotone {
@@ -18,7 +19,7 @@ struct Job {
   std::optional<double> end;
   int frames = 0;  ///< Stop after this many source frames. Zero for no limit.
 
-  Chain chain;
+  Choices choices;
   PlanOptions plan;
   bool allow_kernels = false;              ///< Any kernel file may run, whatever names it.
   std::vector<std::string> typed_kernels;  ///< Those that may, since the user typed their names.

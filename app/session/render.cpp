@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "app/base/log.hpp"
-#include "app/files/resources.hpp"
 #include "app/media/numbered_name.hpp"
 #include "app/session/open_source.hpp"
 #include "app/session/session.hpp"
@@ -21,16 +20,17 @@ namespace {
 constexpr double kPatience = 0.1;  // Seconds between looks at the monitor while no frame comes.
 
 void give_a_gif_its_palette(Job& job, bool has_alpha) {
-  if (output_kind(job.output.path) != OutputKind::Gif || !output_palette(job.chain).empty()) return;
-  if (const Stage* last = last_coloring_stage(job.chain); last != nullptr && last->palette() != nullptr)
-    return;
+  Chain chain = job.choices.chain();
+  if (output_kind(job.output.path) != OutputKind::Gif || !output_palette(chain).empty()) return;
+  if (const Stage* last = last_coloring_stage(chain); last != nullptr && last->palette() != nullptr) return;
   if (job.output.lossless)
     throw UsageError(
         "a GIF is lossless only when the chain ends in quantize. Add that, or use .png or .mkv.");
   log::note(kGifPaletteNote);
-  job.chain.push_back(parse_chain(fmt::format("quantize:palette=auto:colors={}", kMaxColors - int{has_alpha}),
-                                  FileResources())
-                          .front());
+  chain.push_back(
+      parse_chain(fmt::format("quantize:palette=auto:colors={}", kMaxColors - int{has_alpha}), Resources())
+          .front());
+  job.choices = {.look = std::move(chain)};
 }
 
 /// A file that is rendered keeps its own times and sound.
@@ -46,7 +46,7 @@ void prepare_offline(Job& job, const Source& source) {
         job.frames == 0 || (info.seekable && frames_end > source.status().end - kTimeSlack);
     job.output.sound = {info.name, all_frames, job.framing.crop.empty() && !job.framing.mirror};
   }
-  give_a_gif_its_palette(job, gives_alpha(job.chain, info.has_alpha));
+  give_a_gif_its_palette(job, gives_alpha(job.choices.chain(), info.has_alpha));
 }
 
 /// An empty file, such as mktemp makes, is nothing to lose.
@@ -86,7 +86,7 @@ Progress progress_of(Session& session, int limit, Clock clock) {
 }  // namespace
 
 RunStats render(Job job, const std::optional<Gpu>& gpu, const Monitor& monitor) {
-  require_effects_loaded(job.chain);
+  require_effects_loaded(job.choices.look);
   job.source_options.gpu = gpu;
   if (job.output.fps > 0) job.source_options.sequence_rate = job.output.fps;
   std::unique_ptr<Source> source = open_source(job.source, job.source_options);
@@ -98,7 +98,7 @@ RunStats render(Job job, const std::optional<Gpu>& gpu, const Monitor& monitor) 
     }
   }
   const Clock clock = info.live || !job.virtual_camera.empty() ? Clock::RealTime : Clock::Offline;
-  const std::string chain = chain_text(job.chain);
+  const std::string chain = chain_text(job.choices.chain());
   if (clock == Clock::Offline) prepare_offline(job, *source);
 
   const auto go_on = [&](const Progress& progress) {

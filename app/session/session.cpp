@@ -19,22 +19,21 @@ namespace halotone {
 Session::Session(Job job, std::unique_ptr<Source> source, std::unique_ptr<Backend> backend, Hooks hooks,
                  Clock clock)
     : job_(std::move(job)),
+      chain_(job_.choices.chain()),
       hooks_(std::move(hooks)),
       clock_(clock),
       stats_{.gpu = backend->gpu()},
       outputs_(memory_for(stats_.gpu), clock == Clock::RealTime),
       pipeline_(std::move(backend)),
-      live_palettes_(stats_.gpu) {
+      palettes_(stats_.gpu, clock == Clock::RealTime) {
   const TimeRange range = range_between(source->info(), job_.start, job_.end);
   if (clock_ == Clock::Offline) {
-    if (std::ranges::any_of(job_.chain, [](const Stage& stage) { return follows_picture(stage, false); }))
-      follower_.emplace(make_backend(stats_.gpu), false);
     // The output comes first, so that a bad name is refused before the clip is sampled.
     open_output(job_.output, source->info());
     take_palettes_from(*source, range);
   }
   start(std::move(source), range);
-  set_chain(job_.chain, job_.plan);
+  set_choices(choices(), job_.plan);
   if (clock_ == Clock::RealTime) {
     if (!job_.virtual_camera.empty()) outputs_.start_virtual_camera(job_.virtual_camera, job_.output.matte);
     if (!job_.output.path.empty()) start_file(job_.output);
@@ -47,8 +46,8 @@ Session::Session(Job job, std::unique_ptr<Source> source, std::unique_ptr<Backen
 }
 
 void Session::open_output(OutputOptions options, SourceInfo source) {
-  source.has_alpha = gives_alpha(job_.chain, source.has_alpha);
-  options.palette_changes = follower_.has_value();
+  source.has_alpha = gives_alpha(chain_, source.has_alpha);
+  options.palette_changes = any_follows(chain_, false);
   outputs_.start_file(std::move(options), source);
 }
 
@@ -58,7 +57,7 @@ void Session::take_palettes_from(Source& source, TimeRange range) {
   const auto needs_samples = [](const Stage& stage) {
     return lacks_auto_palette({stage}) && !follows_picture(stage, false);
   };
-  if (std::ranges::none_of(job_.chain, needs_samples)) return;
+  if (std::ranges::none_of(chain_, needs_samples)) return;
   const SourceInfo& info = source.info();
   if (job_.frames > 0)
     range.end = std::min(range.end, std::max(range.start, info.start) + job_.frames / info.rate);
@@ -66,7 +65,7 @@ void Session::take_palettes_from(Source& source, TimeRange range) {
   const auto fetch = [&](int place) {
     return place == 0 || !hooks_.go_on || hooks_.go_on() ? pictures.fetch(place) : std::nullopt;
   };
-  resolve_auto_palettes(job_.chain, {pictures.count, fetch}, pipeline_);
+  palettes_.take(chain_, {pictures.count, fetch});
 }
 
 void Session::start(std::unique_ptr<Source> source, TimeRange range) {
@@ -123,12 +122,11 @@ void Session::configure(Chain& chain, const PlanOptions& plan) {
   planned_ = false;
   if (lacks_auto_palette(chain)) {
     if (!frame_) return;
-    if (!sampler_) sampler_.emplace(make_backend(stats_.gpu));
     try {
-      resolve_auto_palettes(chain, single_picture(frame_->framed), *sampler_);
+      palettes_.take(chain, single_picture(frame_->framed));
     } catch (const Error&) {
       if (clock_ == Clock::Offline || !blur_lost_backdrops(chain)) throw;
-      resolve_auto_palettes(chain, single_picture(frame_->framed), *sampler_);
+      palettes_.take(chain, single_picture(frame_->framed));
     }
   }
   const FrameFormat format = frame_ ? frame_->framed.format : FrameFormat(framed_size(), Format::Bgr);
@@ -136,17 +134,19 @@ void Session::configure(Chain& chain, const PlanOptions& plan) {
     stats_.follow(pipeline_.plan());
 }
 
-void Session::follow_offline() {
-  if (follower_ && !lacks_auto_palette(job_.chain) &&
-      follower_->update(job_.chain, frame_->framed, frame_->time))
-    planned_ = false;
+Choices Session::choices() const {
+  Choices choices = job_.choices;
+  choices.adopt(chain_);
+  return choices;
 }
 
-void Session::set_chain(Chain chain, const PlanOptions& plan) {
+void Session::set_choices(Choices choices, const PlanOptions& plan) {
+  Chain chain = choices.chain();
   configure(chain, plan);
-  job_.chain = std::move(chain);
+  job_.choices = std::move(choices);
+  chain_ = std::move(chain);
   job_.plan = plan;
-  stats_.chain = chain_text(job_.chain);
+  stats_.chain = chain_text(chain_);
   stats_.block = plan.block;
   stale_ = true;
 }
@@ -161,12 +161,13 @@ void Session::set_framing(const FramingOptions& options) {
 }
 
 bool Session::has_alpha() const {
-  return plan().passes.empty() ? gives_alpha(job_.chain, player_->info().has_alpha) : plan().has_alpha();
+  return plan().passes.empty() ? gives_alpha(chain_, player_->info().has_alpha) : plan().has_alpha();
 }
 
 Job Session::job() const {
   const TimeRange range = player_->range();
   Job job = job_;
+  job.choices = choices();
   job.source = player_->info().name;
   job.start = range.start > 0 ? std::optional(range.start) : std::nullopt;
   job.end = range.end < kNever ? std::optional(range.end) : std::nullopt;
@@ -181,10 +182,6 @@ bool Session::advance(double patience) {
   const bool real_time = clock_ == Clock::RealTime;
   outputs_.reap();
   take_opened_source();
-  if (real_time && palette_watcher_.reload(job_.chain)) {
-    planned_ = false;
-    stale_ = true;
-  }
   player_->set_repeating(job_.frames > 0 || outputs_.any_open());
   bool changed = false;
   for (const double begun = now(); !reached_frame_limit() && now() - begun < kLongestCatchUp;) {
@@ -193,17 +190,14 @@ bool Session::advance(double patience) {
     planned_ = planned_ && next->framed.format == frame_->framed.format;
     frame_ = std::move(next);
     frame_is_own_ = changed = true;
-    follow_offline();
+    if (!real_time) update_chain(true);
     submit(frame_->follows_jump ? Continuity::Restart : Continuity::Next, output_time());
     // Offline, one frame's upload overlaps the kernels and the download of the one before.
     collect_until(real_time ? 0 : Backend::kMaxInFlight - 1);
     stats_.count_frame(frame_->decode_us.value_or(0));
     if (player_->info().live) break;
   }
-  if (real_time && frame_ && update_live_chain(changed || stale_)) {
-    planned_ = false;
-    stale_ = true;
-  }
+  if (real_time && frame_) update_chain(changed || stale_);
   const bool repeat = real_time && !changed && !done() && outputs_.want_repeat(stale_ || unsent_);
   if (frame_ && (stale_ || repeat)) {
     submit(Continuity::Again, repeat ? std::optional(now()) : std::nullopt);
@@ -214,16 +208,16 @@ bool Session::advance(double patience) {
   return changed;
 }
 
-/// Returns whether the chain changed: a palette followed the picture, or a background's file was lost.
-bool Session::update_live_chain(bool new_picture) {
+/// A palette may follow the picture, and in real time a background's file may be lost.
+void Session::update_chain(bool new_picture) {
+  const auto lost_backdrop = [&] { return clock_ == Clock::RealTime && blur_lost_backdrops(chain_); };
   try {
-    return blur_lost_backdrops(job_.chain) ||
-           (!lacks_auto_palette(job_.chain) &&
-            live_palettes_.update(job_.chain, frame_->framed, new_picture));
+    if (!lost_backdrop() && !palettes_.follow(chain_, frame_->framed, new_picture)) return;
   } catch (const Error&) {
-    if (blur_lost_backdrops(job_.chain)) return true;
-    throw;
+    if (!lost_backdrop()) throw;
   }
+  planned_ = false;
+  stale_ = true;
 }
 
 /// A file that fails part of the way is no reason to close the window, or to end a recording.
@@ -256,14 +250,16 @@ void Session::make_chain_fit(const std::string& cause) {
     log::warning(cause + " Variants and blocks are back on auto.");
   }
   plan.block = {};
-  Chain chain = without_tuning(job_.chain);
+  Choices plain = choices();
+  plain.look = without_tuning(plain.look);
+  if (plain.background) plain.background = without_tuning({*plain.background}).front();
   try {
-    set_chain(chain, plan);
+    set_choices(plain, plan);
   } catch (const UsageError&) {
-    if (!runs_kernel(chain)) throw;
+    if (!runs_kernel(plain.look)) throw;
     log::warning("your effects are switched off, since one cannot run on this picture.");
-    for (Stage& stage : chain) stage.enabled = stage.enabled && !is_effect(stage);
-    set_chain(chain, plan);
+    for (Stage& stage : plain.look) stage.enabled = stage.enabled && !is_effect(stage);
+    set_choices(plain, plan);
   }
 }
 
@@ -271,12 +267,12 @@ void Session::make_chain_fit(const std::string& cause) {
 void Session::submit(Continuity step, std::optional<double> time) {
   if (!planned_) {
     try {
-      configure(job_.chain, job_.plan);
+      configure(chain_, job_.plan);
     } catch (const UsageError& error) {
       if (clock_ == Clock::Offline) throw;
       make_chain_fit(error.what());
     }
-    palette_ = output_palette(job_.chain);
+    palette_ = output_palette(chain_);
     planned_ = true;
   }
   Targets targets = hooks_.screen ? hooks_.screen(pipeline_.bgra_layout()) : Targets();

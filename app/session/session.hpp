@@ -1,9 +1,8 @@
 #pragma once
 
 #include "app/session/job.hpp"
-#include "app/session/live_palettes.hpp"
 #include "app/session/outputs.hpp"
-#include "app/session/palette_watcher.hpp"
+#include "app/session/palettes.hpp"
 #include "app/session/player.hpp"
 #include "app/session/source_opener.hpp"
 #include "app/session/stats.hpp"
@@ -45,7 +44,7 @@ class Session {
   void play(std::unique_ptr<Source> source, const SourceOptions& options);
 
   /// Both show on the next `advance`, even while paused. They throw, and change nothing, if it cannot be so.
-  void set_chain(Chain chain, const PlanOptions& plan);
+  void set_choices(Choices choices, const PlanOptions& plan);
   void set_framing(const FramingOptions& options);
 
   /// Starts a recording or a snapshot. Throws if it cannot be opened.
@@ -57,7 +56,8 @@ class Session {
   /// The job as it stands now, with the source, range, framing and chain in use.
   [[nodiscard]] Job job() const;
 
-  [[nodiscard]] const Chain& chain() const { return job_.chain; }
+  [[nodiscard]] const Chain& chain() const { return chain_; }
+  [[nodiscard]] Choices choices() const;
   [[nodiscard]] const PlanOptions& plan_options() const { return job_.plan; }
   [[nodiscard]] const Plan& plan() const { return pipeline_.plan(); }
   [[nodiscard]] const FramingOptions& framing() const { return job_.framing; }
@@ -90,14 +90,14 @@ class Session {
   std::optional<FeedFrame> next_frame(double patience);
   [[nodiscard]] double output_time() const;
   void configure(Chain& chain, const PlanOptions& plan);
-  void follow_offline();
-  bool update_live_chain(bool new_picture);
+  void update_chain(bool new_picture);
   void make_chain_fit(const std::string& cause);
   void submit(Continuity step, std::optional<double> time);
   void collect_until(std::size_t left);
   void watch_source();
 
   Job job_;
+  Chain chain_;  // Derived from the job's choices. Its palettes and pictures are the later ones.
   Hooks hooks_;
   Clock clock_;
   RunStats stats_;
@@ -106,9 +106,7 @@ class Session {
   std::optional<FeedFrame> frame_;
   std::deque<InFlight> in_flight_;
   Outputs outputs_;
-  Pipeline pipeline_;  // After all that holds frames, so that it stops using them first.
-  std::optional<Pipeline>
-      sampler_;                // For automatic palettes, so that the chain's stages keep what they remember.
+  Pipeline pipeline_;          // After all that holds frames, so that it stops using them first.
   Palette palette_;            // The output's only colours, if it has so few.
   bool planned_ = false;       // The plan is for the job's chain, and for the format of the frame on show.
   bool stale_ = false;         // The picture on show is not the chain's.
@@ -117,9 +115,7 @@ class Session {
   bool let_go_ = false;        // The source that is playing was closed, to be opened again.
   SourceStatus status_;        // As last reported.
   int earlier_drops_ = 0;
-  PaletteWatcher palette_watcher_;
-  std::optional<PaletteFollower> follower_;  // Offline, where it sees every frame.
-  LivePalettes live_palettes_;
+  Palettes palettes_;
 };
 
 }  // namespace halotone

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernels/base/error.hpp"
-#include "kernels/chain/recipes.hpp"
+#include "kernels/chain/choices.hpp"
 #include "kernels/chain/registry.hpp"
 #include "kernels/palette/kmeans.hpp"
 #include "kernels/palette/skin.hpp"
@@ -86,9 +86,13 @@ Chain sampled_chain(const Chain& chain, std::size_t place) {
   // A palette is never given the room, though the background may come after it.
   if (const Stage* hider = room_hider(chain); hider != nullptr && room_hider(earlier) == nullptr)
     earlier.push_back(*hider);
-  if (const Subject subject = only_of(chain); subject != Subject::All) {
+  // Where a last blend shows the chain only on the person, or only behind them, the rest needs no colours.
+  const Stage& last = chain.back();
+  if (last.enabled && last.filter->name == "blend" && last.choice("mode") == "normal" &&
+      (last.choice("mask") == "person" || last.choice("mask") == "background")) {
     earlier.push_back(built_in_stage("background"));
-    earlier.back()["fill"] = NamedPicture{.name = subject == Subject::Person ? kPersonAlone : kHiddenPerson};
+    earlier.back()["fill"] =
+        NamedPicture{.name = last.choice("mask") == "person" ? kPersonAlone : kHiddenPerson};
   }
   return earlier;
 }

@@ -147,8 +147,10 @@ TEST_F(KernelFileTest, ALookRunsAKernelOnlyWithLeave) {
 class KernelWatcherTest : public SandboxTest {
  protected:
   void start(const std::string& chain, bool allowed) {
-    const Job job{
-        .source = "demo", .framing = {.size = {48, 27}}, .chain = chain_of(chain), .allow_kernels = allowed};
+    const Job job{.source = "demo",
+                  .framing = {.size = {48, 27}},
+                  .choices = {chain_of(chain)},
+                  .allow_kernels = allowed};
     session_ = std::make_unique<Session>(job, open_source(job.source), make_cpu_backend());
     watcher_ = std::make_unique<KernelWatcher>(*session_, host_kernel_builder(device_));
     EXPECT_TRUE(eventually([&] { return session_->advance(0.05); }));
@@ -255,10 +257,11 @@ class DoomedBackend final : public Backend {
 void record_until_doomed(const Path& take, bool hangs) {
   const auto kernel = std::make_shared<UserKernel>(read_declaration("a.cu", edited_starter("threshold")),
                                                    nullptr, GpuLimits());
-  const Job job{.source = "demo",
-                .framing = {.size = {64, 36}},
-                .chain = {with_kernel(chain_of("threshold:variant=a.cu").front(), kernel, Misfit::Refuse)},
-                .output = {.path = take}};
+  const Job job{
+      .source = "demo",
+      .framing = {.size = {64, 36}},
+      .choices = {{with_kernel(chain_of("threshold:variant=a.cu").front(), kernel, Misfit::Refuse)}},
+      .output = {.path = take}};
   Session session(job, open_source(job.source), std::make_unique<DoomedBackend>(hangs));
   for (;;) session.advance(0.05);
 }

@@ -4,6 +4,7 @@
 #include "app/files/resources.hpp"
 #include "app/files/settings.hpp"
 #include "app/session/open_source.hpp"
+#include "kernels/chain/adapt.hpp"
 #include "tests/support/clips.hpp"
 #include "tests/support/pictures.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 
 class LookPickerTest : public SandboxTest {
  protected:
-  [[nodiscard]] std::string text() const { return chain_text(editor.chain); }
+  [[nodiscard]] std::string text() const { return chain_text(editor.choices.chain()); }
 
   const FileResources files;
   Session session{{.framing = {.size = {64, 240}}}, open_source("demo"), make_cpu_backend()};
@@ -23,9 +24,8 @@ class LookPickerTest : public SandboxTest {
 
 TEST_F(LookPickerTest, AdaptsWhatIsPickedUntilSwitchedOff) {
   picker.pick("gameboy");
-  EXPECT_EQ(editor.chain, adapted(built_in_look("gameboy"), files));
-  EXPECT_TRUE(picker.is_in_use(built_in_look("gameboy")));
-  EXPECT_FALSE(picker.is_in_use(built_in_look("pico8")));
+  EXPECT_EQ(editor.chain, adapted(built_in_look("gameboy")));
+  EXPECT_EQ(editor.choices.look_name, "gameboy");
   picker.set_adapts(false);
   EXPECT_EQ(editor.chain, built_in_look("gameboy"));
   picker.pick("comic");
@@ -35,19 +35,25 @@ TEST_F(LookPickerTest, AdaptsWhatIsPickedUntilSwitchedOff) {
   picker.set_adapts(true);
   EXPECT_EQ(text(), "levels,blur:k=1.667%");
   picker.set_adapts(false);
-  EXPECT_EQ(text(), "blur:k=4") << "as large as it was in these 240 rows";
+  EXPECT_EQ(text(), "blur:k=8");
+
+  editor.chain = chain_of("levels:amount=0.5,blur:k=8,sharpen:k=2");
+  picker.set_adapts(true);
+  editor.chain[2]["k"] = 5.0;
+  picker.set_adapts(false);
+  EXPECT_EQ(editor.chain, chain_of("levels:amount=0.5,blur:k=8,sharpen:k=5")) << "what is the user's stays";
 }
 
 TEST_F(LookPickerTest, StepsFromTheLookInUseRoundTheListAndPastABrokenOne) {
   const std::vector<LookEntry> looks = LookPicker::looks();
-  editor.chain = built_in_look(looks[3].name);
+  editor.choices.look_name = looks[3].name;
   picker.step(1);
-  EXPECT_EQ(picker.last_picked(), looks[4].name);
+  EXPECT_EQ(editor.choices.look_name, looks[4].name);
   picker.pick_number(1);
   picker.step(-1);
   EXPECT_EQ(text(), "none");
   picker.step(-1);
-  EXPECT_EQ(picker.last_picked(), looks.back().name);
+  EXPECT_EQ(editor.choices.look_name, looks.back().name);
 
   save_look(saved_look_path("zz2"), chain_of("threshold"));
   write_file(saved_look_path("zz1"), "blurr");
@@ -94,13 +100,12 @@ TEST_F(LookPickerTest, RecentPalettesAreFewAndComeBack) {
 
 TEST_F(LookPickerTest, TheBackgroundAndOnlyStayUnlessALookHasItsOwn) {
   editor.chain = chain_of("background:k=9,threshold");
-  set_only(editor.chain, Subject::Person, files);
+  editor.use_scope("person");
   picker.pick("sepia");
-  EXPECT_THAT(text(), testing::StartsWith("background:fill=blur:k=9:name=scene,levels,grayscale"));
-  EXPECT_EQ(only_of(editor.chain), Subject::Person);
-  EXPECT_TRUE(picker.is_in_use(built_in_look("sepia")));
+  EXPECT_THAT(text(), testing::StartsWith("background:fill=blur:k=9,levels,grayscale"));
+  EXPECT_EQ(editor.choices.scope(), "person");
   picker.use_file(chain_of("background:fill=123456,blur"));
-  EXPECT_EQ(text(), "background:fill=123456:name=scene,blur:k=3,blend:with=scene:mask=person");
+  EXPECT_EQ(text(), "background:fill=123456,blur:k=3,blend:with=source:mask=person");
 }
 
 TEST_F(LookPickerTest, ABackgroundTravelsWithItsLookAndIsBlurredOnceItHasGone) {
@@ -111,11 +116,12 @@ TEST_F(LookPickerTest, ABackgroundTravelsWithItsLookAndIsBlurredOnceItHasGone) {
             "# halotone look 2\nbackground:fill=./sea.mkv:k=4%\nblur:k=3:sigma=0\n");
   std::filesystem::rename("here", "there");
   Settings settings{.panels = {.side_width = 30, .looks = false, .timing = false, .adapt = false}};
-  remember_chain(settings, load_look("there/mine.look"));
+  remember_choices(settings, choices_for(load_look("there/mine.look")));
   EXPECT_EQ(parse_settings(settings_text(settings)).panels, settings.panels);
-  EXPECT_EQ(background_of(restore_chain(settings)), std::filesystem::absolute("there/sea.mkv"));
+  EXPECT_EQ(value_text((*restore_choices(settings).hider())["fill"]),
+            std::filesystem::absolute("there/sea.mkv"));
   std::filesystem::remove("there/sea.mkv");
-  EXPECT_EQ(chain_text(restore_chain(settings)), "background:fill=blur,blur:k=3");
+  EXPECT_EQ(chain_text(restore_choices(settings).chain()), "background:fill=blur,blur:k=3");
 }
 
 TEST(LayerEditTest, NoStageIsLeftAskingForANameThatHasGone) {

@@ -1,4 +1,4 @@
-#include "app/media/palette_follower.hpp"
+#include "kernels/palette/palette_follower.hpp"
 
 #include <csignal>
 #include <set>
@@ -78,7 +78,7 @@ TEST_F(PaletteFollowerTest, ALockedPaletteStays) {
 
 TEST_F(PaletteFollowerTest, TheViewerFollowsWithNoStepToUndoAndItsExportCutsOnTheFrame) {
   make_cuts();
-  Session session({.chain = chain_of("quantize:palette=auto:colors=2")}, open_source("cuts.mkv"),
+  Session session({.choices = {chain_of("quantize:palette=auto:colors=2")}}, open_source("cuts.mkv"),
                   make_cpu_backend());
   Editor editor(session);
   session.player().set_paused(true);

@@ -43,8 +43,10 @@ class SessionTest : public SandboxTest {
 };
 
 Job small_demo(std::string_view chain, const Path& output = {}) {
-  return {
-      .source = "demo", .framing = {.size = {160, 90}}, .chain = chain_of(chain), .output = {.path = output}};
+  return {.source = "demo",
+          .framing = {.size = {160, 90}},
+          .choices = {chain_of(chain)},
+          .output = {.path = output}};
 }
 
 TEST_F(SessionTest, SeeksStepsAndLoopsBetweenTheInAndOutPoints) {
@@ -106,7 +108,7 @@ TEST_F(SessionTest, AStillIsFilteredOnlyWhenSomethingChanges) {
   ffmpeg("-f lavfi -i testsrc2=64x48 -frames:v 1 still.png");
   Session& session = start({.source = "still.png"});
   EXPECT_FALSE(session.advance(0.2));
-  session.set_chain(chain_of("blur"), {});
+  session.set_choices({chain_of("blur")}, {});
   EXPECT_TRUE(session.advance());
   EXPECT_FALSE(session.advance(0.2));
   EXPECT_EQ(session.stats().frames, 1);
@@ -198,7 +200,7 @@ TEST_F(SessionTest, ATakeSurvivesNewSourcesSizesChainsAndAPause) {
   session.play(open_source("base.mkv"), {});
   session.set_framing({.size = {33, 77}});
   run_for(0.4);
-  session.set_chain(chain_of("pixelate,quantize:palette=ff0000"), {.native = true});
+  session.set_choices({chain_of("pixelate,quantize:palette=ff0000")}, {.native = true});
   session.player().set_paused(true);
   run_for(1.2);
   const double length = now() - begun;
@@ -215,7 +217,7 @@ TEST_F(SessionTest, AGifFollowsAPaletteThatChangesAndChangesBack) {
   Session& session = start(small_demo("quantize:palette=112233", "take.gif"));
   for (const char* chain : {"quantize:palette=445566", "quantize:palette=112233"}) {
     run_for(0.3);
-    session.set_chain(chain_of(chain), {});
+    session.set_choices({chain_of(chain)}, {});
   }
   run_for(0.3);
   ASSERT_TRUE(session.outputs().finish());

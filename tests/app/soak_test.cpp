@@ -61,10 +61,10 @@ void change_at_random(Session& session, cv::RNG& random) {
                             ? built_in_look(looks[random.uniform(0, static_cast<int>(looks.size()))])
                             : chain_of(fmt::format("blur:k={},quantize:palette={}", random.uniform(0, 65),
                                                    random_palette(random.uniform(1, 257))));
-    session.set_chain(chain,
-                      {.block = choice == 7 ? Block{random.uniform(8, 33), random.uniform(4, 33)} : Block(),
-                       .fuse = choice % 2 == 0,
-                       .native = choice == 3});
+    session.set_choices({chain},
+                        {.block = choice == 7 ? Block{random.uniform(8, 33), random.uniform(4, 33)} : Block(),
+                         .fuse = choice % 2 == 0,
+                         .native = choice == 3});
   }
 }
 
@@ -90,10 +90,10 @@ TEST_P(SoakTest, RandomChangesLeakNothingAndLeaveOneFile) {
     session.open("base.mp4", {});
     session.set_framing({});
     session.player().set_paused(false);
-    session.set_chain(chain_of("quantize:palette=auto:colors=2"),
-                      {});  // Its thread starts at first need, and stays.
+    session.set_choices({chain_of("quantize:palette=auto:colors=2")},
+                        {});  // Its thread starts at first need, and stays.
     run_for(0.3);
-    session.set_chain(chain_of(kDefaultChain), {});
+    session.set_choices({chain_of(kDefaultChain)}, {});
     while (!session.opening().empty()) session.advance(0.01);
     run_for(0.3);
     EXPECT_EQ(session.stats().decoder, gpu ? "nvdec" : "software");

@@ -50,14 +50,14 @@ TEST_F(StoreTest, SettingsKeepHeldColorsAndOutliveAPaletteFile) {
   chain[0].palette()->colors = {1, 2};
   Settings settings{
       .source = "demo", .plan = {.block = {8, 4}, .fuse = true}, .mirror = true, .window = {900, 600}};
-  remember_chain(settings, chain);
+  remember_choices(settings, choices_for(chain));
   save_settings(settings);
   const Settings loaded = load_settings();
-  EXPECT_EQ(restore_chain(loaded), chain);
+  EXPECT_EQ(restore_choices(loaded).chain(), chain);
   EXPECT_EQ(std::tie(loaded.source, loaded.plan, loaded.mirror, loaded.window),
             std::tie(settings.source, settings.plan, settings.mirror, settings.window));
   fs::remove("inks.hex");
-  EXPECT_EQ(output_palette(restore_chain(loaded)), Palette{0x102030});
+  EXPECT_EQ(output_palette(restore_choices(loaded).chain()), Palette{0x102030});
 }
 
 TEST_F(StoreTest, SettingsKeepNamesThatAreNotUtf8) {
@@ -65,10 +65,10 @@ TEST_F(StoreTest, SettingsKeepNamesThatAreNotUtf8) {
   cv::imwrite("masqu\xE9.png", as_mat(noise({4, 4}).view()));
   const Chain chain = chain_of("quantize:palette=encr\xE9.hex,multiply:mask=masqu\xE9.png");
   Settings settings{.source = "/\xE9t\xE9.mp4"};
-  remember_chain(settings, chain);
+  remember_choices(settings, choices_for(chain));
   save_settings(settings);
   EXPECT_EQ(load_settings().source, settings.source);
-  EXPECT_EQ(chain_text(restore_chain(load_settings())), chain_text(chain));
+  EXPECT_EQ(chain_text(restore_choices(load_settings()).chain()), chain_text(chain));
   EXPECT_THAT([] { parse_settings(R"({"source": [97, 4e99]})"); }, fails_with("not a byte"));
 }
 
@@ -126,11 +126,12 @@ TEST_F(StoreTest, ASavedLookNamesEveryValueAndALaterOneIsRefused) {
 }
 
 TEST_F(StoreTest, WhateverIsLostFromASavedChainItsBackgroundStays) {
-  EXPECT_EQ(chain_text(restore_chain({.chain = "background:fill=00b140,multiply:mask=/gone.png,blur"})),
-            chain_text(chain_of("background:fill=00b140")) + ",multiply:mask=/gone.png:enabled=off,blur:k=3");
+  EXPECT_EQ(
+      chain_text(restore_choices({.chain = "background:fill=00b140,multiply:mask=/gone.png,blur"}).chain()),
+      chain_text(chain_of("background:fill=00b140")) + ",multiply:mask=/gone.png:enabled=off,blur:k=3");
   for (const char* chain : {"background,later_filter", "blur:k=9999,background:fill=/gone.mp4",
                             "background,quantize:palette=/gone.hex"})
-    EXPECT_EQ(restore_chain({.chain = chain}), chain_of("background")) << chain;
+    EXPECT_EQ(restore_choices({.chain = chain}).chain(), chain_of("background")) << chain;
 }
 
 TEST_F(StoreTest, TwoViewersKeepEachOthersPalettes) {

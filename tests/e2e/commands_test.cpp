@@ -147,13 +147,14 @@ TEST_F(CommandTest, PalettePrintsConvertsAndExtracts) {
 TEST_F(CommandTest, TheCopiedCommandSurvivesAShell) {
   const Job job{.source = std::filesystem::absolute("it's $(a) `b`.png"),
                 .framing = {.mirror = true},
-                .chain = built_in_look("pico8"),
+                .choices = {built_in_look("pico8")},
                 .output = {.path = "out.png"}};
   const Image picture = scene({48, 32});
   cv::imwrite(job.source, as_mat(picture.view()));
   ASSERT_TRUE(succeeded(Process({"sh", "-c", built("") + render_command(job)}).wait()));
   cv::flip(as_mat(picture.view()), as_mat(picture.view()), 1);
-  EXPECT_TRUE(same(to_image(cv::imread("out.png")).view(), run_on_cpu(job.chain, picture.view()).view()));
+  EXPECT_TRUE(
+      same(to_image(cv::imread("out.png")).view(), run_on_cpu(job.choices.chain(), picture.view()).view()));
 }
 
 TEST_F(CommandTest, BenchChecksWhatItTimes) {

@@ -57,8 +57,8 @@ TEST_F(ViewerLooksTest, AThumbnailIsTheResultScaledDown) {
     if (!adapts) click("Adapt");
     const Control tile = control("look/1");
     const Size size{tile.width, tile.width * 3 / 4};
-    const Image wanted =
-        scaled_to(run_on_cpu(LookOptions{adapts}.applied_to(load_look("1")), picture.view()).view(), size);
+    const Image wanted = scaled_to(
+        run_on_cpu(LookOptions{adapts}.applied_to(load_look("1")).chain(), picture.view()).view(), size);
     const cv::Rect unmarked(20, 4, size.width - 24, size.height - 8);
     EXPECT_TRUE(eventually([&] {
       const Image shown = part_of_screen(tile, size.height);

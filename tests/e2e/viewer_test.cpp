@@ -73,12 +73,12 @@ TEST_F(ViewerTest, ComesBackAsItWasLeftOnlyWithNoArguments) {
   press("ctrl+z ctrl+shift+z m");
   ASSERT_TRUE(succeeded(quit()));
   const std::string look = chain_text(built_in_look("c64"));
-  EXPECT_EQ(chain_text(restore_chain(load_settings())), look);
+  EXPECT_EQ(chain_text(restore_choices(load_settings()).chain()), look);
 
   launch("");
   ASSERT_TRUE(succeeded(viewer().stop(SIGTERM)));
   const Settings settings = load_settings();
-  EXPECT_EQ(std::tuple(settings.source, chain_text(restore_chain(settings)), settings.mirror),
+  EXPECT_EQ(std::tuple(settings.source, chain_text(restore_choices(settings).chain()), settings.mirror),
             std::tuple("demo", look, true));
 
   ASSERT_TRUE(succeeded(halotone(words("--frames 2 --stats s.json"))));
@@ -422,7 +422,7 @@ TEST_F(ViewerTest, WhatARunNeverReadOrChangedStaysAsSaved) {
   EXPECT_EQ(settings_text(load_settings()), settings_text(saved));
   launch("p.png --look crt");
   ASSERT_TRUE(succeeded(quit()));
-  EXPECT_EQ(chain_text(restore_chain(load_settings())), chain_text(built_in_look("crt")));
+  EXPECT_EQ(chain_text(restore_choices(load_settings()).chain()), chain_text(built_in_look("crt")));
   EXPECT_EQ(load_settings().output.options.quality, 33);
 }
 

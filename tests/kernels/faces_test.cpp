@@ -8,7 +8,7 @@
 
 #include "app/files/looks.hpp"
 #include "app/files/resources.hpp"
-#include "kernels/chain/recipes.hpp"
+#include "kernels/chain/adapt.hpp"
 #include "kernels/palette/auto_palette.hpp"
 #include "kernels/palette/skin.hpp"
 #include "tests/support/pictures.hpp"
@@ -65,7 +65,7 @@ TEST_P(FacesTest, AdaptedLooksAreAlikeAtAnySizeAndInAnyLight) {
   const Image large = portrait(960);
   const Image dim = filmed(usual, 0.3);
   for (const std::string& look : built_in_look_names()) {
-    const Chain chain = adapted(built_in_look(look), FileResources());
+    const Chain chain = adapted(built_in_look(look));
     const Image expected = wearing(chain, usual);
     EXPECT_LT(distance_from_afar(wearing(chain, large), expected), 8) << look;
     EXPECT_LT(distance_from_afar(wearing(chain, dim), expected), 8) << look;
@@ -106,7 +106,7 @@ TEST_P(FacesTest, AnAutomaticPaletteKeepsColorsForSkinAndLips) {
   };
   EXPECT_LT(warmth("quantize:palette=auto:colors=8"), 25) << "the wall's colour";
   EXPECT_GT(warmth("quantize:palette=auto:colors=8:skin=0.35"), 40);
-  const Image face = wearing(adapted(built_in_look("comic"), FileResources()), portrait(480));
+  const Image face = wearing(adapted(built_in_look("comic")), portrait(480));
   const Rgb lips = mean_of_part(face, {296, 281, 20, 4});
   EXPECT_GT(lips.r - lips.g, 2 * (lips.g - lips.b)) << "pink, where skin is orange";
 }

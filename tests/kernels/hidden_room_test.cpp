@@ -4,7 +4,8 @@
 
 #include "app/files/looks.hpp"
 #include "app/files/resources.hpp"
-#include "kernels/chain/recipes.hpp"
+#include "kernels/chain/adapt.hpp"
+#include "kernels/chain/choices.hpp"
 #include "kernels/chain/registry.hpp"
 #include "kernels/palette/auto_palette.hpp"
 #include "tests/support/faces.hpp"
@@ -79,14 +80,14 @@ TEST_P(HiddenRoomTest, NoRandomChainShowsIt) {
       chain.push_back(std::move(stage));
     }
     const std::string fill = fills[below(fills.size())];
-    if (turn % 2 == 0) {
-      set_background(chain, fill, FileResources());
-    } else {
+    if (turn % 2 == 1)
       chain.insert(chain.begin() + below(chain.size() + 1), chain_of("background:fill=" + fill).front());
-    }
-    if (below(4) == 0)
-      set_only(chain, below(2) == 0 ? Subject::Person : Subject::Background, FileResources());
-    if (below(4) == 0) chain = adapted(std::move(chain), FileResources());
+    Choices choices = choices_for(std::move(chain));
+    if (turn % 2 == 0) choices.set_background(fill, FileResources());
+    if (below(4) == 0) choices.set_scope(below(2) == 0 ? "person" : "background");
+    if (below(4) == 0) choices.mix["amount"] = 0.5;
+    if (below(4) == 0) choices.look = adapted(choices.look);
+    chain = choices.chain();
     // How much light there is in the room is no secret.
     for (Stage& stage : chain) {
       if (stage.filter->name == "levels") stage["amount"] = 0.0;
@@ -99,9 +100,9 @@ TEST_P(HiddenRoomTest, NoRandomChainShowsIt) {
 
 TEST_P(HiddenRoomTest, NoBuiltInLookShowsIt) {
   for (const std::string& name : built_in_look_names()) {
-    Chain chain = built_in_look(name);
-    set_background(chain, "blur", FileResources());
-    EXPECT_TRUE(hides_room(chain)) << name;
+    EXPECT_TRUE(
+        hides_room(Choices{.look = built_in_look(name), .background = built_in_stage("background")}.chain()))
+        << name;
   }
 }
 
@@ -113,13 +114,12 @@ TEST_P(HiddenRoomTest, AStageForgetsItWhenTheBackgroundComesOn) {
 }
 
 TEST_P(HiddenRoomTest, ABlendKeepsTheLayerThatItNames) {
-  Chain chain = chain_of("tone:gamma=2:name=bright,grayscale,blend:with=bright:mask=person");
-  set_background(chain, "blur", FileResources());
+  const Chain chain =
+      Choices{.look = chain_of("tone:gamma=2:name=bright,grayscale,blend:with=bright:mask=person"),
+              .background = built_in_stage("background")}
+          .chain();
   EXPECT_EQ(chain.back().choice("with"), "bright");
   EXPECT_TRUE(hides_room(chain));
-  set_background(chain, "", FileResources());
-  EXPECT_EQ(chain_text(chain),
-            chain_text(chain_of("tone:gamma=2:name=bright,grayscale,blend:with=bright:mask=person")));
 }
 
 }  // namespace

@@ -6,7 +6,8 @@
 #include "app/files/resources.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
-#include "kernels/chain/recipes.hpp"
+#include "kernels/chain/adapt.hpp"
+#include "kernels/chain/choices.hpp"
 #include "tests/support/frames.hpp"
 #include "tests/support/pictures.hpp"
 
@@ -114,51 +115,54 @@ TEST(LayerTextTest, MistakesAreExplained) {
   }
 }
 
-TEST(RecipeTest, AdaptScalesFrom480RowsOnce) {
-  const FileResources files;
-  EXPECT_EQ(chain_text(adapted(chain_of("blur:k=3,pixelate,blur:k=1,steady,blend,blur:k=12"), files)),
+TEST(ChoicesTest, AdaptScalesFrom480RowsOnce) {
+  EXPECT_EQ(chain_text(adapted(chain_of("blur:k=3,pixelate,blur:k=1,steady,blend,blur:k=12"))),
             "levels,blur:k=0.625%,pixelate:cell=0.8333%,blur:k=1,steady:tolerance=10:mode=smooth,blend:with="
             "source,blur:k=2.5%");
   for (const std::string& look : built_in_look_names()) {
-    const Chain once = adapted(built_in_look(look), files);
-    EXPECT_EQ(adapted(once, files), once) << look;
+    const Chain once = adapted(built_in_look(look));
+    EXPECT_EQ(adapted(once), once) << look;
     EXPECT_EQ(chain_text(chain_of(chain_text(once))), chain_text(once)) << look;
   }
   for (int pixels = 1; pixels <= 128; ++pixels) {
-    const Stage stage = adapted(chain_of("pixelate:cell=" + std::to_string(pixels)), files).back();
+    const Stage stage = adapted(chain_of("pixelate:cell=" + std::to_string(pixels))).back();
     EXPECT_EQ(in_pixels(stage, kUsualRows).integer("cell"), pixels);
   }
 }
 
-TEST(RecipeTest, AnyOrderGivesTheSameChainAndEachCanBeUndone) {
-  const FileResources files;
-  std::string order = "abo";
-  do {
-    Chain chain = chain_of("grayscale");
-    for (const char step : order) {
-      if (step == 'a') chain = adapted(chain, files);
-      if (step == 'b') set_background(chain, "00ff00", files);
-      if (step == 'o') set_only(chain, Subject::Person, files);
-    }
-    EXPECT_EQ(chain_text(chain),
-              "background:fill=00FF00:name=scene,levels,grayscale,blend:with=scene:mask=person")
-        << order;
-    EXPECT_EQ(std::pair(background_of(chain), only_of(chain)),
-              std::pair(std::string("00FF00"), Subject::Person));
-    Chain other = chain;
-    set_background(other, "", files);
-    EXPECT_EQ(chain_text(other), "levels,grayscale,blend:with=source:mask=person");
-    set_only(chain, Subject::All, files);
-    EXPECT_EQ(chain_text(chain), "levels,background:fill=00FF00,grayscale");
-  } while (std::ranges::next_permutation(order).found);
+TEST(ChoicesTest, TheChainIsDerivedAndEachChoiceCanBeTakenBack) {
+  Choices choices{chain_of("levels,grayscale")};
+  const Choices before = choices;
+  choices.set_background("00ff00", Resources());
+  EXPECT_EQ(chain_text(choices.chain()), "levels,background:fill=00FF00,grayscale");
+  choices.set_scope("person");
+  choices.mix["amount"] = 0.5;
+  EXPECT_EQ(chain_text(choices.chain()),
+            "background:fill=00FF00,levels,grayscale,blend:with=source:amount=0.5:mask=person");
+  EXPECT_EQ(choices_for(choices.chain()), choices);
+  choices.set_background("", Resources());
+  choices.set_scope("all");
+  choices.mix["amount"] = 1.0;
+  EXPECT_EQ(choices, before);
 }
 
-TEST(RecipeTest, ATubeIsFlatOnThePersonAloneUnlessItWasSetByHand) {
-  Chain chain = chain_of("tube,tube:curve=0.25");
-  set_only(chain, Subject::Person, FileResources());
-  EXPECT_EQ(chain_text(chain), "tube:curve=0,tube:curve=0.25,blend:with=source:mask=person");
-  set_only(chain, Subject::Background, FileResources());
-  EXPECT_EQ(chain_text(chain), "tube,tube:curve=0.25,blend:with=source:mask=background");
+TEST(ChoicesTest, AChainThatNoChoicesDeriveStaysAsItIs) {
+  for (const char* text :
+       {"tone,background,blur", "background,levels", "background:name=a,blur,blend:with=a:mode=add",
+        "tube,blend:mask=person", "tone:name=a,blur,blend:with=a:mask=person", "blur,blend",
+        "blur,blend:mask=source", "background:enabled=off"}) {
+    const Choices choices = choices_for(chain_of(text));
+    EXPECT_EQ(choices.look, chain_of(text)) << text;
+    EXPECT_EQ(choices.chain(), chain_of(text)) << text;
+  }
+}
+
+TEST(ChoicesTest, ATubeIsFlatOnThePersonAloneUnlessItWasSetByHand) {
+  Choices choices{chain_of("tube,tube:curve=0.25")};
+  choices.set_scope("person");
+  EXPECT_EQ(chain_text(choices.chain()), "tube:curve=0,tube:curve=0.25,blend:with=source:mask=person");
+  choices.set_scope("background");
+  EXPECT_EQ(chain_text(choices.chain()), "tube,tube:curve=0.25,blend:with=source:mask=background");
 }
 
 }  // namespace

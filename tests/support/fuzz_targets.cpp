@@ -61,7 +61,7 @@ bool fuzz_settings(std::string_view bytes) {
   const std::string text = settings_text(*settings);
   insist(settings_text(parse_settings(text)) == text && parse_settings(text).source == settings->source,
          "settings read back");
-  unless_refused([&] { return restore_chain(*settings, InventedResources()); });
+  unless_refused([&] { return restore_choices(*settings, InventedResources()).chain(); });
   return true;
 }
 
@@ -90,7 +90,7 @@ std::vector<FuzzTarget> fuzz_targets() {
                     .size = {640, 0},
                     .crop = {.shape = {16, 9}},
                     .output = {.options = {.fps = 12.5, .plays = 2, .matte = kWhite}, .ending = ".gif"}};
-  remember_chain(settings, parse_chain(chains[3], InventedResources()));
+  remember_choices(settings, choices_for(parse_chain(chains[3], InventedResources())));
   return {{"palette", palettes, fuzz_palette},
           {"chain", chains, fuzz_chain},
           {"settings", {settings_text(settings), settings_text({})}, fuzz_settings}};

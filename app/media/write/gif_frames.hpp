@@ -3,8 +3,8 @@
 #include <array>
 
 #include "app/media/libav.hpp"
-#include "app/media/palette_follower.hpp"
 #include "kernels/backends/cpu/packer.hpp"
+#include "kernels/palette/palette_follower.hpp"
 
 namespace halotone {
 

@@ -62,7 +62,8 @@ void LabPanel::draw_stage_picker() {
       studied_ = chain[place].id;
     ImGui::SameLine();
     ImGui::SetNextItemWidth(row_width());
-    draw_variant_picker(editor_.chain[place], place, session_.plan());
+    const auto running = std::ranges::find(session_.chain(), chain[place].id, &Stage::id);
+    draw_variant_picker(editor_.chain[place], running - session_.chain().begin(), session_.plan());
   }
   if (const Variant* variant = variant_in_use(studied()); variant != nullptr && !wants_kernel(studied()))
     paragraph(variant->idea);

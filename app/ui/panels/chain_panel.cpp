@@ -2,11 +2,11 @@
 
 #include "app/editing/layer_edits.hpp"
 #include "app/files/resources.hpp"
-#include "app/media/palette_follower.hpp"
 #include "app/ui/panels/panels.hpp"
+#include "kernels/chain/adapt.hpp"
 #include "kernels/chain/chain_text.hpp"
-#include "kernels/chain/recipes.hpp"
 #include "kernels/chain/registry.hpp"
+#include "kernels/palette/palette_follower.hpp"
 
 namespace halotone::ui {
 namespace {
@@ -70,7 +70,7 @@ void draw_filter_list(Chain& chain, StageId& added) {
   ImGui::Separator();
   if (choice("Adapt this chain", false,
              "Its lengths scale with the picture, and its levels follow the light.\n--adapt"))
-    attempt([&] { chain = adapted(chain, FileResources()); });
+    attempt([&] { chain = adapted(chain); });
 }
 
 }  // namespace
@@ -88,7 +88,7 @@ void ChainPanel::draw_buttons() {
   ImGui::EndDisabled();
   ImGui::SameLine();
   if (button("Copy", "Copy the chain as text, for --chain or a .look file.", width))
-    ImGui::SetClipboardText(chain_text(chain).c_str());
+    attempt([&] { ImGui::SetClipboardText(chain_text(editor_.choices.chain()).c_str()); });
   if (!ImGui::BeginPopup("filters")) return;
   draw_filter_list(chain, added_);
   ImGui::EndPopup();
@@ -104,7 +104,7 @@ void ChainPanel::draw_stages() {
     draw_stage(editor_, dialog_, place, wanted);
   }
   added_ = 0;
-  if (chain.empty()) paragraph("The chain is empty, so the source shows as it is.");
+  if (chain.empty()) paragraph("The look has no stages.");
   if (wanted.move != 0) {
     std::swap(chain[wanted.place], chain[wanted.place + wanted.move]);
   } else if (wanted.place >= 0) {

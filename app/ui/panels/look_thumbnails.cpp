@@ -95,8 +95,7 @@ void LookThumbnails::paint(const std::vector<std::string>& names) {
         for (const std::string& name : names) {
           Preview& preview = painted[name];
           try {
-            preview.look = LookPicker::load(name);
-            const Image result = runner.run(request.options.applied_to(*preview.look));
+            const Image result = runner.run(request.options.applied_to(LookPicker::load(name)).chain());
             preview.small = std::make_shared<Image>(thumbnail_of(result.view(), request.size));
             preview.large = std::make_shared<Image>(thumbnail_of(result.view(), kLargeThumbnail));
           } catch (const Error& error) {
@@ -107,10 +106,10 @@ void LookThumbnails::paint(const std::vector<std::string>& names) {
       });
 }
 
-bool LookThumbnails::take_news() {
+void LookThumbnails::take_news() {
   attempt([&] { painter_.collect(); });
   std::optional<Previews> news = painter_.news();
-  if (!news) return false;
+  if (!news) return;
   for (auto& [name, preview] : *news) {
     Thumbnail& thumbnail = thumbnails_[name];
     if (preview.large && preview.large != thumbnail.preview.large) {
@@ -119,7 +118,6 @@ bool LookThumbnails::take_news() {
     }
     thumbnail.preview = std::move(preview);
   }
-  return true;
 }
 
 bool LookThumbnails::is_stale(const Request& request, bool watched) {
@@ -141,11 +139,11 @@ bool LookThumbnails::is_stale(const Request& request, bool watched) {
   return true;
 }
 
-bool LookThumbnails::refresh(std::vector<std::string> in_view, const Request& request, bool watched) {
+void LookThumbnails::refresh(std::vector<std::string> in_view, const Request& request, bool watched) {
   constexpr std::size_t kMostKept = 64;
   const bool was_busy = painter_.busy();
-  const bool any_new = take_news();
-  if (was_busy || session_.frame() == nullptr) return any_new;
+  take_news();
+  if (was_busy || session_.frame() == nullptr) return;
   if (thumbnails_.size() > kMostKept)
     std::erase_if(thumbnails_,
                   [&](const auto& entry) { return std::ranges::count(in_view, entry.first) == 0; });
@@ -157,7 +155,6 @@ bool LookThumbnails::refresh(std::vector<std::string> in_view, const Request& re
     thumbnails_.try_emplace(name);
   }
   if (!in_view.empty()) paint(in_view);
-  return any_new;
 }
 
 const LookThumbnails::Thumbnail* LookThumbnails::find(const std::string& name) const {

@@ -13,7 +13,6 @@ namespace halotone::ui {
 class LookThumbnails {
  public:
   struct Preview {
-    std::optional<Chain> look;
     std::shared_ptr<const Image> small, large;  ///< Null until it is painted, or if there is a problem.
     std::string problem;
   };
@@ -33,8 +32,8 @@ class LookThumbnails {
   LookThumbnails(const Session& session, std::optional<Gpu> gpu) : session_(session), gpu_(std::move(gpu)) {}
 
   /// Only the looks in view are painted. Unless they are `watched`, a changing picture is followed ever less
-  /// often. Returns whether any is new.
-  bool refresh(std::vector<std::string> in_view, const Request& request, bool watched);
+  /// often.
+  void refresh(std::vector<std::string> in_view, const Request& request, bool watched);
 
   /// For a look whose file has changed.
   void forget(const std::string& name) { asked_.erase(name); }
@@ -45,7 +44,7 @@ class LookThumbnails {
  private:
   using Previews = std::map<std::string, Preview>;
 
-  bool take_news();
+  void take_news();
   bool is_stale(const Request& request, bool watched);
   void paint(const std::vector<std::string>& names);
 

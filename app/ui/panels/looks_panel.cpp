@@ -48,7 +48,8 @@ void LooksPanel::draw_saver() {
       (entered && !replaces && new_name_ != kNoLook)) {
     attempt([&] {
       const Path path = saved_look_path(new_name_);
-      save_look(path, with_locked_palettes_held(editor_.chain));
+      save_look(path, with_locked_palettes_held(editor_.choices.chain()));
+      editor_.choices.look_name = new_name_;
       log::note(fmt::format("saved '{}'.", path.string()));
       thumbnails_.forget(std::exchange(new_name_, {}));
       listed_at_ = 0;
@@ -79,8 +80,7 @@ void LooksPanel::draw_tile(const LookEntry& look, std::size_t number, ImVec2 siz
   const LookThumbnails::Thumbnail* thumbnail = thumbnails_.find(look.name);
   const LookThumbnails::Preview none;
   const LookThumbnails::Preview& preview = thumbnail != nullptr ? thumbnail->preview : none;
-  const auto [known, fresh] = in_use_.try_emplace(look.name, false);
-  if (fresh && preview.look) known->second = picker_.is_in_use(*preview.look);
+  const bool in_use = look.name == editor_.choices.look_name;
   const bool has_key = number >= 1 && number <= 9;
   const std::string help = fmt::format("{}{}\n{}", look.name, has_key ? fmt::format(" (key {})", number) : "",
                                        preview.problem.empty() ? look.about : preview.problem);
@@ -90,8 +90,7 @@ void LooksPanel::draw_tile(const LookEntry& look, std::size_t number, ImVec2 siz
   ImGui::PopID();
   if (control_log::wanted())
     control_log::add_item(
-        look.name, fmt::format("{}{}", preview.large ? "painted" : "", known->second ? ", in use" : ""),
-        help);
+        look.name, fmt::format("{}{}", preview.large ? "painted" : "", in_use ? ", in use" : ""), help);
   const bool hovered = ImGui::IsItemHovered();
   if (ImGui::IsItemClicked()) attempt([&] { picker_.pick(scrolled_to_ = look.name); });
   tip(help, preview.large ? &thumbnail->large : nullptr);
@@ -99,15 +98,14 @@ void LooksPanel::draw_tile(const LookEntry& look, std::size_t number, ImVec2 siz
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   const float rounding = ImGui::GetStyle().FrameRounding;
   const Box picture{box.corner, {size.x, std::round(size.x * 3 / 4)}};
-  draw.AddRectFilled(box.corner, box.far_corner(), ink(known->second ? theme::kAccentDark : theme::kCard),
-                     rounding);
+  draw.AddRectFilled(box.corner, box.far_corner(), ink(in_use ? theme::kAccentDark : theme::kCard), rounding);
   if (preview.large) draw_texture(thumbnail->small, picture);
   if (has_key) draw_label(box.corner, std::to_string(number), theme::kDim, {0, 0});
   draw_text(box.at(0.5F, 1) - ImVec2(0, em(0.1F)), fitted(look.name, size.x),
             preview.problem.empty() ? theme::kText : theme::kAlarm, {0.5F, 1});
-  if (known->second || hovered) {
+  if (in_use || hovered) {
     draw.AddRect(box.corner + ImVec2(1, 1), box.far_corner() - ImVec2(1, 1),
-                 ink(known->second ? theme::kAccent : theme::kText), rounding, 0, em(0.125F));
+                 ink(in_use ? theme::kAccent : theme::kText), rounding, 0, em(0.125F));
   }
 }
 
@@ -118,7 +116,6 @@ void LooksPanel::draw_tiles(float pixel_ratio) {
     listed_at_ = now();
     attempt([&] { looks_ = LookPicker::looks(); });
   }
-  if (std::exchange(compared_, editor_.chain) != editor_.chain) in_use_.clear();
   const Group group("look");
   const ImVec2 spacing{em(0.25F), em(0.25F)};
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, spacing);
@@ -134,13 +131,13 @@ void LooksPanel::draw_tiles(float pixel_ratio) {
     } else {
       ImGui::Dummy(size);
     }
-    if (name == picker_.last_picked() && std::exchange(scrolled_to_, name) != name) ImGui::SetScrollHereY();
+    if (name == editor_.choices.look_name && std::exchange(scrolled_to_, name) != name)
+      ImGui::SetScrollHereY();
   }
   ImGui::PopStyleVar();
   const int pixels = std::max(4, static_cast<int>(std::lround(side * pixel_ratio)));
-  if (thumbnails_.refresh(std::move(in_view), {picker_.options(), {pixels, (3 * pixels + 2) / 4}},
-                          ImGui::IsWindowHovered()))
-    in_use_.clear();
+  thumbnails_.refresh(std::move(in_view), {picker_.options(), {pixels, (3 * pixels + 2) / 4}},
+                      ImGui::IsWindowHovered());
 }
 
 void LooksPanel::draw_look_settings() {
@@ -157,6 +154,7 @@ void LooksPanel::draw_look_settings() {
       attempt([&] { picker_.set_keeps_palette(keeps); });
   }
   draw_cell_control(editor_, picker_.adapts());
+  draw_number_param(editor_.choices.mix, find_param(*editor_.choices.mix.filter, "amount"), 0);
   draw_only_control(editor_);
 }
 

@@ -30,8 +30,6 @@ class LooksPanel {
   std::vector<LookEntry> looks_;
   double listed_at_ = 0;
   std::string scrolled_to_;
-  Chain compared_;  // The chain that `in_use_` holds for.
-  std::map<std::string, bool> in_use_;
   std::string new_name_;
   float footer_height_ = 0;  // As it came out last time.
 };

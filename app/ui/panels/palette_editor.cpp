@@ -4,11 +4,11 @@
 
 #include "app/files/palette_file.hpp"
 #include "app/files/resources.hpp"
-#include "app/media/palette_follower.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "kernels/base/text.hpp"
 #include "kernels/image/notation.hpp"
 #include "kernels/looks/built_in_palettes.hpp"
+#include "kernels/palette/palette_follower.hpp"
 
 namespace halotone::ui {
 namespace {

@@ -60,7 +60,7 @@ void draw_background_controls(Editor& editor, FileDialog& dialog) {
                      "matte.\n--background transparent")};
   constexpr std::array kFills{"", "blur", kFirstBackdropColor, "", "transparent"};
   const Group group("backdrop");
-  Stage* stage = background_stage(editor.chain);
+  Stage* stage = editor.choices.hider();
   const BackgroundKind kind = kind_of(stage);
   draw_background_detail(editor, stage, kind);
   const std::optional<std::size_t> pressed = segments(options, static_cast<std::size_t>(kind));
@@ -73,7 +73,7 @@ void draw_background_controls(Editor& editor, FileDialog& dialog) {
 }
 
 void draw_only_control(Editor& editor) {
-  constexpr std::array kSubjects{Subject::All, Subject::Person, Subject::Background};
+  constexpr std::array kScopes{"all", "person", "background"};
   const std::array options{
       Segment{"All", "The look is on the whole picture."},
       needing_person("Person", "The look is on the person alone.\n--only person"),
@@ -82,9 +82,9 @@ void draw_only_control(Editor& editor) {
   ImGui::AlignTextToFramePadding();
   text("Look on", theme::kDim);
   ImGui::SameLine(ImGui::GetStyle().WindowPadding.x + em(5.5F));
-  const auto chosen = std::ranges::find(kSubjects, only_of(editor.chain)) - kSubjects.begin();
+  const auto chosen = std::ranges::find(kScopes, editor.choices.scope()) - kScopes.begin();
   if (const auto pressed = segments(options, chosen))
-    attempt([&] { editor.use_only(kSubjects.at(*pressed)); });
+    attempt([&] { editor.use_scope(kScopes.at(*pressed)); });
 }
 
 }  // namespace halotone::ui

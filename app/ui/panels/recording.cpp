@@ -36,9 +36,9 @@ const std::string& ending_for(const SourceInfo& source, const OutputSettings& ou
 Job export_job(const Session& session, const OutputSettings& output, const Path& path) {
   Job job = session.job();
   const SourceInfo& source = session.player().info();
-  job.chain =
-      without_tuning(source.still ? with_held_palettes(job.chain) : with_locked_palettes_held(job.chain));
-  for (Stage& stage : job.chain) {
+  Chain& look = job.choices.look;
+  look = without_tuning(source.still ? with_held_palettes(look) : with_locked_palettes_held(look));
+  for (Stage& stage : look) {
     if (!source.live && follows_picture(stage, true)) stage[follow_param(stage)->key] = "on";
   }
   job.plan = {.fuse = true, .native = job.plan.native, .scale = job.plan.scale};

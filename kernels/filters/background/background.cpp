@@ -3,7 +3,7 @@
 #include <array>
 
 #include "kernels/base/parallel.hpp"
-#include "kernels/chain/recipes.hpp"
+#include "kernels/chain/choices.hpp"
 #include "kernels/filters/background/backdrop.hpp"
 #include "kernels/image/row_converter.hpp"
 #include "kernels/image/vectors.hpp"

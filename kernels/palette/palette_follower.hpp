@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 
 #include "kernels/run/pipeline.hpp"
@@ -12,6 +13,10 @@ const Param* follow_param(const Stage& stage);
 /// Whether the stage is on, and has an automatic palette that follows the picture. By default one does only
 /// where frames come in real time.
 bool follows_picture(const Stage& stage, bool real_time);
+
+inline bool any_follows(const Chain& chain, bool real_time) {
+  return std::ranges::any_of(chain, [=](const Stage& stage) { return follows_picture(stage, real_time); });
+}
 
 /// Takes automatic palettes again once they have stopped fitting, as after a dark start or a cut. Most frames
 /// cost only a look at a tiny copy. The same frames and times always give the same palettes.

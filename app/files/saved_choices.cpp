@@ -1,4 +1,4 @@
-// The chain in the settings, whose files may have gone by the next start.
+// The choices in the settings, whose files may have gone by the next start.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -81,7 +81,11 @@ Chain with_last_colors(const Settings& settings, const ForgivingResources& resou
 
 }  // namespace
 
-void remember_chain(Settings& settings, const Chain& chain) {
+void remember_choices(Settings& settings, const Choices& choices) {
+  const Chain& chain = choices.look;
+  settings.look = choices.look_name;
+  settings.background = choices.background ? chain_text({*choices.background}, ",", Defaults::Named) : "";
+  settings.mix = chain_text({choices.mix}, ",", Defaults::Named);
   Chain resolved = chain;
   for (Stage& stage : resolved) {
     if (stage.palette() != nullptr && !stage.palette()->colors.empty()) stage.palette()->name.clear();
@@ -90,14 +94,28 @@ void remember_chain(Settings& settings, const Chain& chain) {
   settings.resolved_chain = chain_text(resolved, ",", Defaults::Named);
 }
 
-Chain restore_chain(const Settings& settings, const Resources& resources) {
+Choices restore_choices(const Settings& settings, const Resources& resources) {
   try {
-    return with_last_colors(settings, ForgivingResources(resources));
+    const ForgivingResources forgiving(resources);
+    Choices choices{with_last_colors(settings, forgiving), settings.look};
+    if (settings.mix.empty()) return choices_for(std::move(choices.look));
+    const auto stage_of = [&](const std::string& text, std::string_view filter) {
+      const Chain chain = forgiving.parse(text);
+      if (chain.size() != 1 || chain.front().filter->name != filter)
+        throw Error(fmt::format("its {} is no such stage.", filter));
+      return chain.front();
+    };
+    if (!settings.background.empty()) choices.background = stage_of(settings.background, "background");
+    choices.mix = stage_of(settings.mix, "blend");
+    std::ignore = choices.chain();  // It throws if they are too many.
+    return choices;
   } catch (const Error& error) {
-    if (!std::regex_search(settings.chain, std::regex(R"((^|[,\n]) ?background)"))) throw;
+    if (settings.background.empty() &&
+        !std::regex_search(settings.chain, std::regex(R"((^|[,\n]) ?background)")))
+      throw;
     log::warning(
         fmt::format("the last chain cannot be used: {} The background is blurred instead.", error.what()));
-    return parse_chain("background", resources);
+    return {.background = built_in_stage("background")};
   }
 }
 

@@ -1,4 +1,4 @@
-#include "app/session/palette_watcher.hpp"
+#include "app/session/palettes.hpp"
 
 #include <fmt/format.h>
 
@@ -11,7 +11,21 @@
 
 namespace halotone {
 
-bool PaletteWatcher::reload(Chain& chain) {
+void Palettes::take(Chain& chain, const PictureSeries& pictures) {
+  if (!sampler_) sampler_.emplace(make_backend(gpu_));
+  resolve_auto_palettes(chain, pictures, *sampler_);
+}
+
+bool Palettes::follow(Chain& chain, const Frame& frame, bool new_picture) {
+  if (real_time_ && reload_files(chain)) return true;
+  if (lacks_auto_palette(chain)) return false;
+  if (real_time_) return live_.update(chain, frame, new_picture);
+  if (!any_follows(chain, false)) return false;
+  if (!follower_) follower_.emplace(make_backend(gpu_), false);
+  return follower_->update(chain, frame, frame.time);
+}
+
+bool Palettes::reload_files(Chain& chain) {
   constexpr double kInterval = 0.25;
   if (now() - last_poll_ < kInterval) return false;
   last_poll_ = now();

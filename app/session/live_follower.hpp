@@ -3,18 +3,18 @@
 #include <future>
 
 #include "app/base/queue.hpp"
-#include "app/media/palette_follower.hpp"
+#include "kernels/palette/palette_follower.hpp"
 
 namespace halotone {
 
 /// A PaletteFollower beside a picture that must not wait for it: a few looks a second, on a thread of its
 /// own.
-class LivePalettes {
+class LiveFollower {
  public:
-  explicit LivePalettes(std::optional<Gpu> gpu) : gpu_(std::move(gpu)) {}
-  ~LivePalettes() { requests_.close(); }
-  LivePalettes(const LivePalettes&) = delete;
-  LivePalettes& operator=(const LivePalettes&) = delete;
+  explicit LiveFollower(std::optional<Gpu> gpu) : gpu_(std::move(gpu)) {}
+  ~LiveFollower() { requests_.close(); }
+  LiveFollower(const LiveFollower&) = delete;
+  LiveFollower& operator=(const LiveFollower&) = delete;
 
   /// Call it often. Returns whether it gave a stage new colours.
   bool update(Chain& chain, const Frame& frame, bool picture_changed);

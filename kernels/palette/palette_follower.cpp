@@ -1,4 +1,4 @@
-#include "app/media/palette_follower.hpp"
+#include "kernels/palette/palette_follower.hpp"
 
 #include <algorithm>
 #include <cmath>

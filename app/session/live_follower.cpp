@@ -1,4 +1,4 @@
-#include "app/session/live_palettes.hpp"
+#include "app/session/live_follower.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -8,7 +8,7 @@
 
 namespace halotone {
 
-void LivePalettes::follow() {
+void LiveFollower::follow() {
   std::optional<PaletteFollower> follower;
   std::string last_failure;
   while (!requests_.drained()) {
@@ -27,7 +27,7 @@ void LivePalettes::follow() {
   }
 }
 
-bool LivePalettes::update(Chain& chain, const Frame& frame, bool picture_changed) {
+bool LiveFollower::update(Chain& chain, const Frame& frame, bool picture_changed) {
   constexpr double kInterval = 0.2;
   bool changed = false;
   unseen_ = unseen_ || picture_changed;
@@ -42,8 +42,7 @@ bool LivePalettes::update(Chain& chain, const Frame& frame, bool picture_changed
       changed = true;
     }
   }
-  if (unseen_ && !waiting_ && now() - asked_at_ >= kInterval &&
-      std::ranges::any_of(chain, [](const Stage& stage) { return follows_picture(stage, true); })) {
+  if (unseen_ && !waiting_ && now() - asked_at_ >= kInterval && any_follows(chain, true)) {
     if (!thread_.valid()) thread_ = std::async(std::launch::async, [this] { follow(); });
     requests_.push({chain, frame});
     asked_at_ = now();
