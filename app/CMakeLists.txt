@@ -11,7 +11,8 @@ add_library(halotone_session OBJECT ${session_sources})
 target_link_libraries(halotone_session PRIVATE halotone_kernels opencv::core PkgConfig::libav)
 
 file(GLOB_RECURSE media_sources CONFIGURE_DEPENDS devices/*.cpp media/*.cpp)
-add_library(halotone_core STATIC ${media_sources} $<TARGET_OBJECTS:halotone_session> $<TARGET_OBJECTS:halotone_text>)
+add_library(halotone_core STATIC ${media_sources} $<TARGET_OBJECTS:halotone_session> $<TARGET_OBJECTS:halotone_text>
+            $<TARGET_OBJECTS:halotone_api>)
 target_link_libraries(halotone_core
   PUBLIC halotone_kernels opencv::core opencv::imgproc
   PRIVATE opencv::videoio PkgConfig::libav PkgConfig::pictures PkgConfig::pulse)

@@ -1,3 +1,7 @@
+# The program and the library are made of the same objects.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
+
 # Sources are found by pattern, so a new filter's folder needs no line here.
 file(GLOB planning_sources CONFIGURE_DEPENDS base/*.cpp chain/*.cpp plan/*.cpp run/*.cpp custom/*.cpp looks/*.cpp)
 list(FILTER planning_sources EXCLUDE REGEX "(nvrtc|card_program).cpp$")
@@ -87,3 +91,5 @@ endif()
 if(HALOTONE_SANITIZE)
   target_compile_options(halotone_kernels PRIVATE -O1)
 endif()
+
+add_subdirectory(api)

@@ -17,11 +17,11 @@ set_target_properties(halotone-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 40) # So 
 target_link_libraries(halotone-tests PRIVATE halotone_ui halotone_glad opencv::imgcodecs PkgConfig::pictures
                       PkgConfig::pulse_simple PkgConfig::xcb nlohmann_json::nlohmann_json GTest::gmock rapidcheck)
 target_compile_definitions(halotone-tests PRIVATE HALOTONE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" HALOTONE_CMAKE="${CMAKE_COMMAND}"
-                           HALOTONE_CXX="${CMAKE_CXX_COMPILER}")
+                           HALOTONE_CXX="${CMAKE_CXX_COMPILER}" HALOTONE_LIBDIR="${CMAKE_INSTALL_LIBDIR}")
 # Tests spend their time in the product's code, so optimizing their own would only slow the build.
 target_compile_options(halotone-tests PRIVATE -O0)
 set_source_files_properties(support/reference.cpp support/reference_drawing.cpp PROPERTIES COMPILE_OPTIONS -O1)
-add_dependencies(halotone-tests halotone fake-camera fake-cuda fake-nvidia-encode)
+add_dependencies(halotone-tests halotone halotone_library  fake-camera fake-cuda fake-nvidia-encode)
 if(HALOTONE_SANITIZE MATCHES "address|thread")
   add_library(halotone_under_sanitizer OBJECT
               $<IF:$<STREQUAL:${CMAKE_MATCH_0},thread>,support/under_tsan.cpp,support/under_asan.cpp>)
@@ -31,14 +31,13 @@ if(HALOTONE_SANITIZE MATCHES "address|thread")
   endforeach()
 endif()
 
-# For scripts/fuzz. The readers are compiled again with coverage and checks, and take the place of the libraries' own.
-if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND NOT CMAKE_UNITY_BUILD)
-  file(GLOB readers CONFIGURE_DEPENDS ../kernels/looks/*palette*.cpp ../kernels/looks/color_tables.cpp
-       ../app/files/settings.cpp ../kernels/base/text.cpp ../kernels/chain/chain_text.cpp ../kernels/chain/param.cpp
-       ../kernels/image/notation.cpp)
-  add_executable(halotone-fuzz EXCLUDE_FROM_ALL fuzz/entry.cpp support/fuzz_targets.cpp support/palette_files.cpp ${readers})
-  target_compile_options(halotone-fuzz PRIVATE -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
-  target_compile_definitions(halotone-fuzz PRIVATE _GLIBCXX_ASSERTIONS)
+# For scripts/fuzz. The engine and the settings' reader are compiled with coverage and checks.
+if(HALOTONE_FUZZ)
+  add_executable(halotone-fuzz fuzz/entry.cpp support/fuzz_targets.cpp support/fuzz_library.cpp support/palette_files.cpp)
+  foreach(target halotone_planning halotone_kernels halotone_api halotone_text halotone-fuzz)
+    target_compile_options(${target} PRIVATE -O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+    target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)
+  endforeach()
   target_link_options(halotone-fuzz PRIVATE -fsanitize=fuzzer,address,undefined)
   target_link_libraries(halotone-fuzz PRIVATE halotone_core nlohmann_json::nlohmann_json)
 endif()

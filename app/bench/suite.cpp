@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "app/base/mat.hpp"
+#include "app/bench/library_rows.hpp"
 #include "app/files/looks.hpp"
 #include "app/files/resources.hpp"
 #include "app/media/frame.hpp"
@@ -104,6 +105,22 @@ class GpuRows {
     frame.owner = coded.bytes;
     return frame;
   }
+
+  [[nodiscard]] BenchRow packing(const std::string& name, const PixelFormat& pixels) const {
+    const Chain chain = chain_of("quantize:palette=pico8:dither=bayer4");
+    const Image result = converted(run_on_cpu(chain, picture_.view()).view(), Format::Bgra);
+    const OutputFrame expected = packed_on_cpu(result.view(), pixels, output_palette(chain));
+    const Measurement measured = make_gpu_bench(gpu_, result.view())->packing(expected.picture);
+    return {.group = "pack",
+            .name = "pack " + name,
+            .size = size(),
+            .time = measured.time,
+            .exact = measured.exact,
+            .floor = floor_,
+            .bytes = 4 * size().area() + tight_bytes(expected.picture.format)};
+  }
+
+  GpuBench& bench() { return *bench_; }
 
   BenchRow floor() {
     return {.group = "floor",
@@ -223,6 +240,12 @@ void rows_at_4k(ConstImageView picture, const Gpu& gpu, Baseline* baseline, cons
   GpuRows rows(scaled_to(picture, k4K), gpu, baseline);
   on_row(rows.floor());
   unpack_rows(rows, on_row);
+  for (const auto& [name, pixels] : {std::pair{"NV12", semi_planar_yuv420()},
+                                     {"4:2:0", planar_yuv(1, 1)},
+                                     {"YUYV", packed_yuyv()},
+                                     {"indices", palette_indices(false)}})
+    on_row(rows.packing(name, pixels));
+  std::ranges::for_each(call_rows(rows.bench(), rows.size(), gpu), on_row);
   blur_rows(rows, on_row);
   on_row(rows.at_radius("gray chain, three kernels", kGrayChain, 7, false));
   const Frame nv12 = rows.frame_in(semi_planar_yuv420());
@@ -248,6 +271,8 @@ void rows_at_1080p(ConstImageView picture, const Gpu& gpu, Baseline* baseline, c
   on_row(rows.upload());
   blur_rows(rows, on_row);
   look_rows(rows, on_row);
+  for (const std::string& name : built_in_look_names())
+    on_row(moving_row(rows.bench(), rows.size(), gpu, name));
   for (const std::string dither : {"floyd-steinberg", "atkinson"})
     on_row(rows.chain("diffusion", dither, chain_of("quantize:palette=pico8:dither=" + dither)));
   if (why_no_person().empty())

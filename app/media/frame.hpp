@@ -13,9 +13,6 @@ inline constexpr double kUsualRate = 30;
 /// Times closer than this, in seconds, are the same time. Matroska keeps whole milliseconds.
 inline constexpr double kTimeSlack = 0.0006;
 
-/// Video with no colour tags is BT.709 if it is HD, and else BT.601.
-inline bool is_hd(Size size) { return size.width >= 1280 || size.height > 576; }
-
 struct Fraction {
   int num = 0;
   int den = 1;

@@ -216,6 +216,7 @@ void Session::update_chain(bool new_picture) {
   } catch (const Error&) {
     if (!lost_backdrop()) throw;
   }
+  stats_.chain = chain_text(chain_);
   planned_ = false;
   stale_ = true;
 }

@@ -15,6 +15,10 @@ constexpr const char* kAbsent = HALOTONE_WHY_NO_CUDA;
 }  // namespace
 
 GpuSearch find_gpu(int /*index*/, Process /*process*/) { return {.why_not = kAbsent}; }
+std::shared_ptr<void> GpuVisit::begin(int /*index*/) { return nullptr; }
+bool is_reachable(const void* /*byte*/, int /*index*/) { return false; }
+bool is_only_on_a_gpu(const void* /*byte*/) { return false; }
+void wait_for_stream(void* /*stream*/) { throw Error(kAbsent); }
 std::string cuda_version() { return "none"; }
 void* allocate_pinned(std::size_t /*bytes*/) { throw Error(kAbsent); }
 void download_rows(void* /*to*/, const void* /*from*/, int /*from_pitch*/, Size /*extent*/) {

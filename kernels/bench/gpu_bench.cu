@@ -94,6 +94,23 @@ class CudaBench final : public GpuBench {
         output);
   }
 
+  Measurement packing(const Target& expected) override {
+    Workspace workspace(stream_, gpu_.limits);
+    Target target = expected;
+    const Layout layout{expected.format.size, Format::Bgra};
+    const auto work = [&](const Frame& in, ImageView out) {
+      target.planes = Target(expected.format, out.data).planes;
+      launch_packing(
+          {in.planes[0].data, layout.size.width, layout.size.height, in.planes[0].pitch, layout.format},
+          false, target, workspace);
+    };
+    const Spread spread = time_frames(work, layout);
+    std::vector<std::uint8_t> got(tight_bytes(expected.format));
+    copy(got.data(), target.planes[0].data, got.size(), stream_);
+    stream_.synchronize();
+    return {std::equal(got.begin(), got.end(), expected.planes[0].data), spread, {}};
+  }
+
   Spread upload() override {
     const Image pinned(input_layout(), Memory::Pinned);
     return time([&](ConstImageView, ImageView out,

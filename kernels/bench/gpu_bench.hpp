@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 
+#include "kernels/image/target.hpp"
 #include "kernels/plan/plan.hpp"
 
 namespace halotone {
@@ -52,6 +53,9 @@ class GpuBench {
   virtual Spread floor(Layout output) = 0;
 
   virtual Spread time(const Work& work, Layout output) = 0;
+
+  /// Packs a Bgra picture into targets like that one, and compares with what that one holds, on the host.
+  virtual Measurement packing(const Target& expected) = 0;
 
   /// A plain copy of the picture from pinned memory.
   virtual Spread upload() = 0;

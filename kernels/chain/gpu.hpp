@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -36,6 +37,27 @@ enum class Process : std::uint8_t { Own, Guest };
 
 /// The CUDA device with this index, if it exists and this build has code for it.
 GpuSearch find_gpu(int index = 0, Process process = Process::Own);
+
+/// Makes a GPU the calling thread's for as long as it lives, if there is one, and then gives the thread back
+/// what it had.
+class GpuVisit {
+ public:
+  explicit GpuVisit(std::optional<int> index) {
+    if (index) undo_ = begin(*index);
+  }
+
+ private:
+  static std::shared_ptr<void> begin(int index);
+
+  std::shared_ptr<void> undo_;
+};
+
+/// Whether kernels on that GPU can read and write the byte.
+bool is_reachable(const void* byte, int index);
+bool is_only_on_a_gpu(const void* byte);
+
+/// `stream` is a cudaStream_t.
+void wait_for_stream(void* stream);
 
 /// The version of CUDA that this build uses, or "none".
 std::string cuda_version();

@@ -1,3 +1,4 @@
+#include <cuda.h>
 #include <nvtx3/nvToolsExt.h>
 
 #include <cstring>
@@ -8,12 +9,19 @@
 #include "kernels/base/trace.hpp"
 #include "kernels/chain/gpu.hpp"
 #include "kernels/device/runtime.hpp"
+#include "kernels/device/shared_library.hpp"
 
 namespace halotone {
 namespace {
 
 /// Only asked about, to learn whether this build has code for a card.
 __global__ void probe_kernel() {}
+
+cudaPointerAttributes place_of(const void* byte) {
+  cudaPointerAttributes place{};
+  cuda::check(cudaPointerGetAttributes(&place, byte), "asking where a picture is");
+  return place;
+}
 
 std::string version_text(int version) {
   return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
@@ -52,6 +60,35 @@ GpuSearch find_gpu(int index, Process process) {
                          static_cast<int>(properties.sharedMemPerBlockOptin)};
   return {Gpu{index, properties.name, driver_text(driver), static_cast<std::size_t>(properties.l2CacheSize),
               limits}};
+}
+
+// The runtime cannot say that a thread has no context, or one that is not a device's primary.
+std::shared_ptr<void> GpuVisit::begin(int index) {
+  struct Driver : SharedLibrary {
+    using SharedLibrary::SharedLibrary;
+    HALOTONE_LOADED(cuCtxGetCurrent);
+    HALOTONE_LOADED(cuCtxSetCurrent);
+  };
+  static const std::optional<Driver> kDriver =
+      SharedLibrary::open("libcuda.so.1") != nullptr ? std::optional(Driver("libcuda.so.1")) : std::nullopt;
+  if (!kDriver) return nullptr;
+  CUcontext before = nullptr;
+  kDriver->cuCtxGetCurrent(&before);
+  if (cudaSetDevice(index) != cudaSuccess) cudaGetLastError();  // What comes next fails too, and says why.
+  return {before, [](CUcontext context) { kDriver->cuCtxSetCurrent(context); }};
+}
+
+bool is_reachable(const void* byte, int index) {
+  const cudaPointerAttributes place = place_of(byte);
+  return place.type == cudaMemoryTypeDevice
+             ? place.device == index
+             : place.type != cudaMemoryTypeUnregistered && place.devicePointer == byte;
+}
+
+bool is_only_on_a_gpu(const void* byte) { return place_of(byte).type == cudaMemoryTypeDevice; }
+
+void wait_for_stream(void* stream) {
+  cuda::check(cudaStreamSynchronize(static_cast<cudaStream_t>(stream)), "waiting for the GPU");
 }
 
 std::string cuda_version() { return version_text(CUDART_VERSION); }

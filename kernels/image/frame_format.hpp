@@ -72,6 +72,9 @@ PixelFormat palette_indices(bool alpha);
 /// An Image's own pixels.
 PixelFormat pixel_format_of(Format format);
 
+/// Video with no colour tags is BT.709 if it is HD, and else BT.601.
+inline bool is_hd(Size size) { return size.width >= 1280 || size.height > 576; }
+
 /// What the samples stand for.
 struct ColorDescription {
   enum class Matrix : std::uint8_t { Bt601, Bt709, Bt2020, Smpte240, YCgCo };

@@ -33,19 +33,19 @@ std::string mutated(const std::vector<std::string>& seeds, std::mt19937& random)
 }
 
 TEST(FuzzTest, DamagedInputIsRefusedOrReadsBack) {
-  constexpr int kInputs = 3000;
   for (const FuzzTarget& target : fuzz_targets()) {
+    const int inputs = target.name == "library" ? 600 : 3000;
     for (const std::string& seed : target.seeds) ASSERT_TRUE(target.read(seed)) << seed;
     std::mt19937 random(1);
     int read = 0;
     testing::internal::CaptureStderr();  // A damaged chain in the settings is a warning.
-    for (int i = 0; i < kInputs; ++i) {
+    for (int i = 0; i < inputs; ++i) {
       const std::string bytes = mutated(target.seeds, random);
       EXPECT_NO_THROW(read += target.read(bytes) ? 1 : 0) << testing::PrintToString(bytes);
     }
     testing::internal::GetCapturedStderr();
-    EXPECT_GT(read, kInputs / 100) << target.name;
-    EXPECT_LT(read, kInputs) << target.name;
+    EXPECT_GT(read, inputs / 100) << target.name;
+    EXPECT_LT(read, inputs) << target.name;
   }
 }
 

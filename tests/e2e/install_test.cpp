@@ -1,5 +1,8 @@
 // What `cmake --install` leaves, used from a folder that is not the checkout.
 
+#include <opencv2/imgcodecs.hpp>
+
+#include "tests/support/clips.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace halotone::test {
@@ -43,6 +46,43 @@ TEST_F(InstallTest, GivesOneProgramWithItsManualAndCompletion) {
   EXPECT_EQ(completions("--background t"), "transparent\n");
   EXPECT_EQ(completions("--only p"), "person\n");
   EXPECT_EQ(completions("list looks sep"), "sepia\n");
+}
+
+TEST_F(InstallTest, TheManualsCExampleBuildsBothWaysAndGivesRendersBytes) {
+  if (Process({"ldd", built("libhalotone.so")}).wait().out.find("san.so") != std::string::npos)
+    GTEST_SKIP() << "a sanitized library";
+  const std::string manual = read_file(Path(HALOTONE_SOURCE_DIR) / "docs/library.md");
+  const std::size_t start = manual.find("```c\n") + 5;
+  write_file("example.c", manual.substr(start, manual.find("```", start) - start));
+  write_file("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.25)
+      project(example C)
+      find_package(halotone 1 REQUIRED)
+      add_executable(example example.c)
+      target_link_libraries(example halotone::halotone))");
+  ffmpeg("-f lavfi -i testsrc2=322x242 -frames:v 1 in.ppm");
+  const char* script = R"(set -e
+      "$0" -S . -B build -G Ninja -DCMAKE_PREFIX_PATH="$PWD/usr" && "$0" --build build
+      export PKG_CONFIG_PATH=$PWD/usr/$1/pkgconfig LD_LIBRARY_PATH=$PWD/usr/$1
+      cc -std=c99 -Wall -Wextra -Wpedantic -Werror example.c $(pkg-config --cflags --libs halotone) -o example
+      ./example pico8 < in.ppm > pico8.ppm
+      build/example toon < in.ppm > toon.ppm)";
+  const Outcome outcome = Process({"bash", "-c", script, HALOTONE_CMAKE, HALOTONE_LIBDIR}).wait();
+  ASSERT_TRUE(succeeded(outcome));
+  EXPECT_EQ(outcome.err, "");
+  for (const std::string look : {"pico8", "toon"}) {
+    ASSERT_TRUE(succeeded(halotone("render in.ppm --strength 0.8 --look " + look + " -o " + look + ".png")));
+    EXPECT_EQ(cv::norm(cv::imread(look + ".ppm"), cv::imread(look + ".png"), cv::NORM_INF), 0) << look;
+  }
+}
+
+TEST_F(InstallTest, TheLibraryLinksLittleAndExportsOnlyItsOwn) {
+  const std::string library = "usr/" HALOTONE_LIBDIR "/libhalotone.so";
+  const std::string needs = Process({"ldd", library}).wait().out;
+  EXPECT_THAT(needs, HasSubstr("libtbb"));
+  EXPECT_THAT(needs, testing::Not(testing::ContainsRegex("opencv|libav|libGL|libcuda|glfw")));
+  const std::string symbols =
+      Process({"nm", "-D", "--defined-only", "--format=just-symbols", library}).wait().out;
+  EXPECT_THAT(symbols, testing::MatchesRegex("(halotone_[a-z_]+\n){5,}"));
 }
 
 }  // namespace

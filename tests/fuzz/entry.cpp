@@ -20,7 +20,8 @@ extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
   const auto targets = halotone::test::fuzz_targets();
   const auto target =
       std::ranges::find(targets, name != nullptr ? name : "", &halotone::test::FuzzTarget::name);
-  if (target == targets.end()) throw std::invalid_argument("set HALOTONE_FUZZ to palette, chain or settings");
+  if (target == targets.end())
+    throw std::invalid_argument("set HALOTONE_FUZZ to palette, chain, settings or library");
   fuzzed_reader = target->read;
   const halotone::Path corpus = (*argv)[*argc - 1];
   for (std::size_t i = 0; i < target->seeds.size() && std::filesystem::is_directory(corpus); ++i)

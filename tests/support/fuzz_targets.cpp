@@ -93,7 +93,8 @@ std::vector<FuzzTarget> fuzz_targets() {
   remember_choices(settings, choices_for(parse_chain(chains[3], InventedResources())));
   return {{"palette", palettes, fuzz_palette},
           {"chain", chains, fuzz_chain},
-          {"settings", {settings_text(settings), settings_text({})}, fuzz_settings}};
+          {"settings", {settings_text(settings), settings_text({})}, fuzz_settings},
+          library_fuzz_target()};
 }
 
 }  // namespace halotone::test

@@ -18,4 +18,6 @@ struct FuzzTarget {
 
 std::vector<FuzzTarget> fuzz_targets();
 
+FuzzTarget library_fuzz_target();
+
 }  // namespace halotone::test

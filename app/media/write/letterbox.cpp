@@ -15,8 +15,9 @@ OutputFrame letterboxed(const OutputFrame& frame, Size size, const BufferPool& p
   OutputFrame fitted = frame;
   fitted.borrow({size, pixels, from.format.color}, pool);
   const Image bars({size, Format::Bgra});
-  const Color dark =
-      from.palette.empty() ? 0 : std::ranges::min(from.palette, {}, [](Color color) { return luma(color); });
+  const Color dark = from.palette.empty() || pixels.model == PixelFormat::Model::Yuv
+                         ? 0
+                         : std::ranges::min(from.palette, {}, [](Color color) { return luma(color); });
   std::fill_n(reinterpret_cast<Color*>(bars.view().data), bars.layout().bytes() / sizeof dark,
               from.keeps_alpha() ? dark : dark | kOpaque);
   Packer().pack(bars.view(), fitted.picture);

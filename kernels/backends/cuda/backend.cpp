@@ -105,7 +105,11 @@ class CudaBackend final : public Backend {
       const Frame input = readable_in_place(frame) ? frame : staging_.within({0}, [&] {
         return DeviceFrame(frame.format, staging_).fill(frame, compute_);
       });
-      if (target.memory == Memory::Device && target.takes_as_it_is(plan.output(), plan.has_alpha()) &&
+      const std::uint8_t* const out = target.planes[0].data;
+      const bool overlaps = plan.unpack.empty() && input.planes[0].data < out + plan.output().bytes() &&
+                            out < input.planes[0].data + tight_bytes(input.format);
+      if (!overlaps && target.memory == Memory::Device &&
+          target.takes_as_it_is(plan.output(), plan.has_alpha()) &&
           is_like_our_own(target.view(plan.output().format))) {
         plan_.run(input, target.view(plan.output().format), history_);
       } else {
