@@ -117,9 +117,11 @@ void pack_span(const Packing& packing, PixelSpan& span, const MemoSearch& search
 
 void Packer::pack(ConstImageView picture, const Target& target) {
   const bool transparent = picture.format == Format::Bgra;
+  const bool on_words =
+      (reinterpret_cast<std::uintptr_t>(target.planes[0].data) | target.planes[0].pitch) % sizeof(Color) == 0;
   for (const Format plain : {Format::Gray, Format::Bgr, Format::Bgra}) {
     if (target.takes_as_it_is({picture.size(), plain}, transparent) &&
-        (!transparent || plain == Format::Bgra)) {
+        (plain == Format::Bgra ? on_words : !transparent)) {
       convert(picture, target.view(plain));
       return;
     }
