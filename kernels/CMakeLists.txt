@@ -7,7 +7,7 @@ file(GLOB planning_sources CONFIGURE_DEPENDS base/*.cpp chain/*.cpp plan/*.cpp r
 list(FILTER planning_sources EXCLUDE REGEX "(nvrtc|card_program).cpp$")
 add_library(halotone_planning OBJECT ${planning_sources})
 target_link_libraries(halotone_planning PUBLIC TBB::tbb fmt::fmt Threads::Threads PNG::PNG PRIVATE nlohmann_json::nlohmann_json)
-optimize_lightly(halotone_planning)
+target_compile_options(halotone_planning PRIVATE $<$<CONFIG:Release>:-O2>) # A moving value plans every frame.
 
 file(GLOB pixel_sources CONFIGURE_DEPENDS image/*.cpp palette/*.cpp person/*.cpp filters/*.cpp filters/*/*.cpp backends/*.cpp
      backends/cpu/*.cpp)

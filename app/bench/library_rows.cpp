@@ -89,6 +89,8 @@ BenchRow moving_row(GpuBench& bench, Size size, const Gpu& gpu, const std::strin
   for (int index = 0; halotone_get_param(library.get(), index, &param) == HALOTONE_OK; ++index) {
     if (param.kind > HALOTONE_REAL || param.relevant == 0) continue;
     const std::string key = param.key;
+    if (key.ends_with(".colors") || key.ends_with(".skin"))
+      continue;  // They have an automatic palette taken again.
     const std::vector<std::string> values = neighbours(param);
     const Spread stepped = library.time(key, {values[1]});
     const Spread moving = library.time(key, values);

@@ -1,7 +1,6 @@
 #include "kernels/base/text.hpp"
 
 #include <cctype>
-#include <locale>
 
 namespace halotone {
 
@@ -14,7 +13,8 @@ std::string_view trim(std::string_view text) {
 std::string lower_case(std::string_view text) {
   std::string result(text);
   // ASCII alone: the window sets the locale, and in Turkish the lower case of I is not i.
-  for (char& letter : result) letter = std::tolower(letter, std::locale::classic());
+  for (char& letter : result)
+    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
   return result;
 }
 

@@ -1,11 +1,14 @@
 #include "kernels/chain/pixel_op.hpp"
 
+#include <algorithm>
+
 namespace halotone {
 namespace {
 
 bool changes_nothing(const PixelOp& op, Format format) {
   if (const auto* curve = std::get_if<op::Curve>(&op)) {
-    return curve->levels == make_curve([](int level) { return level; }).levels;
+    static const op::Curve kSame = make_curve([](int level) { return level; });
+    return *curve == kSame;
   }
   if (const auto* saturate = std::get_if<op::Saturate>(&op))
     return format == Format::Gray || saturate->scale == 256;
@@ -37,6 +40,19 @@ bool absorb(PixelOp& last, const PixelOp& next) {
 }
 
 }  // namespace
+
+std::vector<std::uint8_t> op::Pattern::levels(int length, bool across) const {
+  std::vector<std::uint8_t> levels(length, 255);
+  for (int place = 0; place < length; ++place) {
+    if (kind == Kind::Vignette) {
+      const double offset = (2.0 * place + 1) / length - 1;
+      levels[place] = static_cast<std::uint8_t>(nearest_int(255 * (1 - 0.625 * offset * offset)));
+    } else if ((kind == Kind::Grid || !across) && place % period >= std::max(1, period - thickness)) {
+      levels[place] = 0;
+    }
+  }
+  return levels;
+}
 
 Format format_after(const PixelOp& op, Format format) {
   if (std::holds_alternative<op::Luma>(op)) return Format::Gray;

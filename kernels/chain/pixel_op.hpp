@@ -43,12 +43,23 @@ struct Saturate {
   bool operator==(const Saturate&) const = default;
 };
 
+/// A drawn mask, which is a row times a column.
+struct Pattern {
+  enum class Kind : std::uint8_t { Vignette, Scanlines, Grid };  ///< In the order of `multiply`'s choices.
+
+  Kind kind;
+  int period, thickness;
+
+  [[nodiscard]] std::vector<std::uint8_t> levels(int length, bool across) const;
+  bool operator==(const Pattern&) const = default;
+};
+
 // The planner gives each of the rest the owner of its tables and its memory.
 
 /// Multiplies by a pattern that has been through `fade`.
 struct Mask {
-  std::shared_ptr<const Image> image;  ///< Bgr, and stretched to the picture. Null for a row times a column.
-  std::vector<std::uint8_t> across, down;
+  std::shared_ptr<const Image> image;  ///< Bgr, and stretched to the picture. Null for the pattern.
+  Pattern pattern;
   Curve fade;
   Owner owner;
   bool operator==(const Mask&) const = default;

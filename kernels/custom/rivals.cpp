@@ -99,7 +99,7 @@ Rival multiply_rival() {
           .parameters = "Picture in, Output out, Picture mask",
           .launches = [](const Stage& stage, Size size, const DeviceCopy& copy) -> RivalLaunches {
             // What the stage leaves of white is its mask.
-            const Image white({size, format_after(PixelOp(mask_op(stage, size)), Format::Gray)});
+            const Image white({size, format_after(PixelOp(mask_op(stage)), Format::Gray)});
             std::memset(white.view().data, 255, white.layout().bytes());
             const Image mask = run_on_cpu(without_tuning({stage}), white.view());
             return {{abi_view(view_of(copy(mask.view().data, mask.layout().bytes()), mask.layout()))}};

@@ -10,12 +10,22 @@
 #include "kernels/chain/gpu.hpp"
 #include "kernels/device/runtime.hpp"
 #include "kernels/device/shared_library.hpp"
+#include "kernels/device/workspace.hpp"
 
 namespace halotone {
 namespace {
 
 /// Only asked about, to learn whether this build has code for a card.
 __global__ void probe_kernel() {}
+
+struct SmallTable {
+  std::uint32_t words[256] = {};
+};
+
+/// A launch takes half the time of a copy, and keeps to the kernels' queue.
+__global__ void table_kernel(const __grid_constant__ SmallTable table, std::uint32_t* to) {
+  to[threadIdx.x] = table.words[threadIdx.x];
+}
 
 cudaPointerAttributes place_of(const void* byte) {
   cudaPointerAttributes place{};
@@ -109,6 +119,20 @@ void download_rows(void* to, const void* from, int from_pitch, Size extent) {
 
 void TraceRange::push(const char* name) { nvtxRangePushA(name); }
 void TraceRange::pop() { nvtxRangePop(); }
+
+void cuda::Workspace::write(void* block, std::span<const std::uint8_t> bytes) {
+  if (SmallTable table; bytes.size() <= sizeof table) {
+    std::memcpy(&table, bytes.data(), bytes.size());
+    const int words = divide_up(static_cast<int>(bytes.size()), sizeof(std::uint32_t));
+    table_kernel<<<1, words, 0, stream.get()>>>(table, static_cast<std::uint32_t*>(block));
+    check(cudaGetLastError(), "sending a table");
+    return;
+  }
+  // Up to this much travels with the command. For more, the driver may wait for the stream.
+  constexpr std::size_t kPiece = 64 << 10;
+  for (std::size_t at = 0; at < bytes.size(); at += kPiece)
+    copy(static_cast<std::uint8_t*>(block) + at, &bytes[at], std::min(kPiece, bytes.size() - at), stream);
+}
 
 std::shared_ptr<CUmemPoolHandle_st> cuda::own_pool() {
   static std::mutex mutex;

@@ -33,12 +33,7 @@ class Workspace final : public Store {
     return {buffer, buffer->get()};
   }
 
-  /// Up to this much travels with the command. For more, the driver may wait for the stream.
-  void write(void* block, std::span<const std::uint8_t> bytes) override {
-    constexpr std::size_t kPiece = 64 << 10;
-    for (std::size_t at = 0; at < bytes.size(); at += kPiece)
-      copy(static_cast<std::uint8_t*>(block) + at, &bytes[at], std::min(kPiece, bytes.size() - at), stream);
-  }
+  void write(void* block, std::span<const std::uint8_t> bytes) override;
 };
 
 }  // namespace halotone::cuda

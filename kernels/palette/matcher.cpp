@@ -22,8 +22,7 @@ std::unique_ptr<OklabTables> make_oklab_tables() {
 
 }  // namespace
 
-Matcher::Matcher(const Palette& palette, MatchSpace space, std::vector<std::uint16_t> tile)
-    : thresholds(std::move(tile)) {
+Matcher::Matcher(const Palette& palette, MatchSpace space, OrderedDither ordered) : dither(ordered) {
   if (space == MatchSpace::Oklab) {
     static const std::unique_ptr<OklabTables> kOklab = make_oklab_tables();
     oklab = kOklab.get();
@@ -40,8 +39,7 @@ Matcher::Matcher(const Palette& palette, MatchSpace space, std::vector<std::uint
         space == MatchSpace::Luma ? gray_color((255 * index + steps / 2) / steps) : colors[index];
     tables.colors[index] = colors[index];
     tables.targets[index] = target;
-    tables.entries[index] = {locate(target, oklab, thresholds.empty() ? Rule::Nearest : Rule::Darker),
-                             luma(target)};
+    tables.entries[index] = {locate(target, oklab, dither ? Rule::Darker : Rule::Nearest), luma(target)};
     tables.darkest = std::min(tables.darkest, luma(target));
     tables.lightest = std::max(tables.lightest, luma(target));
   }

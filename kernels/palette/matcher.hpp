@@ -3,7 +3,7 @@
 #include <tuple>
 #include <vector>
 
-#include "kernels/palette/search.hpp"
+#include "kernels/palette/ordered_dither.hpp"
 
 namespace halotone {
 
@@ -13,8 +13,8 @@ enum class MatchSpace : std::uint8_t { Rgb, Oklab, Luma };
 struct Matcher {
   /// For MatchSpace::Luma the pixels must be gray: they are compared with an even ramp of grays, which
   /// stands for the palette from dark to light.
-  /// With a `tile` of thresholds it serves an ordered dither's two rules, and otherwise Rule::Nearest.
-  Matcher(const Palette& palette, MatchSpace space, std::vector<std::uint16_t> tile = {});
+  /// With an ordered dither it serves that one's two rules, and otherwise Rule::Nearest.
+  Matcher(const Palette& palette, MatchSpace space, OrderedDither ordered = {});
 
   [[nodiscard]] int search(Rule rule, Color color) const {
     return search_all(rule, color, tables, tables.entries, oklab);
@@ -22,12 +22,12 @@ struct Matcher {
 
   /// All that a search's answers depend on. A dither's strength is no part of it.
   [[nodiscard]] std::tuple<Palette, bool, bool> answers_from() const {
-    return {Palette(tables.targets, tables.targets + tables.count), oklab != nullptr, thresholds.empty()};
+    return {Palette(tables.targets, tables.targets + tables.count), oklab != nullptr, !dither};
   }
 
   MatchTables tables{};
   const OklabTables* oklab = nullptr;
-  std::vector<std::uint16_t> thresholds;  ///< An ordered dither's tile, or empty for none.
+  OrderedDither dither;
 };
 
 }  // namespace halotone

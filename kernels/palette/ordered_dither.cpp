@@ -9,23 +9,9 @@
 namespace halotone {
 namespace {
 
-constexpr int kPlaces = kDitherTile * kDitherTile;
-
-/// `ranks` has one of `count` for each place.
-std::vector<std::uint16_t> thresholds_from(const std::vector<int>& ranks, int count, double strength) {
-  std::array<std::uint16_t, kPlaces> of_rank;
-  const double step = 1.0 / count;  // Exact, since it is a power of two.
-  for (int rank = 0; rank < count; ++rank)
-    of_rank[rank] = static_cast<std::uint16_t>(
-        static_cast<int>((0.5 + ((rank + 0.5) * step - 0.5) * strength) * kThresholds));
-  std::vector<std::uint16_t> thresholds(kPlaces);
-  for (int place = 0; place < kPlaces; ++place) thresholds[place] = of_rank[ranks[place]];
-  return thresholds;
-}
-
 std::vector<int> bayer_ranks(int side) {
-  std::vector<int> ranks(kPlaces);
-  for (int place = 0; place < kPlaces; ++place) {
+  std::vector<int> ranks(kDitherPlaces);
+  for (int place = 0; place < kDitherPlaces; ++place) {
     const int x = place % kDitherTile;
     const int y = place / kDitherTile;
     for (int bit = 1; bit < side; bit *= 2)
@@ -45,7 +31,8 @@ class DotField {
       }
     }
     // A trace of noise breaks the ties that would otherwise grow a lattice.
-    for (int place = 0; place < kPlaces; ++place) crowding_[place] = static_cast<int>(scramble(place) & 15);
+    for (int place = 0; place < kDitherPlaces; ++place)
+      crowding_[place] = static_cast<int>(scramble(place) & 15);
   }
 
   void set(int place, bool dot) {
@@ -64,7 +51,7 @@ class DotField {
   /// Adds a dot in the largest void, or removes one from the tightest cluster. Returns its place.
   int change(bool add) {
     int best = -1;
-    for (int place = 0; place < kPlaces; ++place) {
+    for (int place = 0; place < kDitherPlaces; ++place) {
       if ((dots_[place] != 0) == add) continue;
       if (best < 0 || (crowding_[place] < crowding_[best]) == add) best = place;
     }
@@ -75,35 +62,35 @@ class DotField {
  private:
   static constexpr int kReach = 8;
   std::vector<int> bump_;
-  std::vector<int> crowding_ = std::vector<int>(kPlaces);
-  std::vector<std::uint8_t> dots_ = std::vector<std::uint8_t>(kPlaces);
+  std::vector<int> crowding_ = std::vector<int>(kDitherPlaces);
+  std::vector<std::uint8_t> dots_ = std::vector<std::uint8_t>(kDitherPlaces);
 };
 
 /// Ulichney's void-and-cluster method.
 std::vector<int> blue_noise_ranks() {
   DotField field;
   int dots = 0;
-  for (int place = 0; place < kPlaces; ++place) {
+  for (int place = 0; place < kDitherPlaces; ++place) {
     if (scramble(place) >> 28 != 0) continue;
     field.set(place, true);
     ++dots;
   }
-  for (int move = 0; move < kPlaces; ++move) {
+  for (int move = 0; move < kDitherPlaces; ++move) {
     const int removed = field.change(false);
     if (field.change(true) == removed) break;
   }
-  std::vector<int> ranks(kPlaces);
+  std::vector<int> ranks(kDitherPlaces);
   DotField thinning = field;
   for (int rank = dots - 1; rank >= 0; --rank) ranks[thinning.change(false)] = rank;
-  for (int rank = dots; rank < kPlaces; ++rank) ranks[field.change(true)] = rank;
+  for (int rank = dots; rank < kDitherPlaces; ++rank) ranks[field.change(true)] = rank;
   return ranks;
 }
 
 }  // namespace
 
-std::vector<std::uint16_t> bayer_thresholds(int side, double strength) {
+OrderedDither bayer_dither(int side, double strength) {
   static const std::array kRanks{bayer_ranks(2), bayer_ranks(4), bayer_ranks(8)};
-  return thresholds_from(kRanks[side / 4], side * side, strength);
+  return {kRanks[side / 4].data(), 1.0 / (side * side), strength};
 }
 
 GrayDither make_gray_dither(const Matcher& matcher) {
@@ -114,9 +101,16 @@ GrayDither make_gray_dither(const Matcher& matcher) {
   return dither;
 }
 
-std::vector<std::uint16_t> blue_noise_thresholds(double strength) {
+OrderedDither blue_noise_dither(double strength) {
   static const std::vector<int> kRanks = blue_noise_ranks();
-  return thresholds_from(kRanks, kPlaces, strength);
+  return {kRanks.data(), 1.0 / kDitherPlaces, strength};
+}
+
+std::vector<std::uint16_t> thresholds_of(const OrderedDither& dither) {
+  std::vector<std::uint16_t> thresholds(dither ? kDitherPlaces : 0);
+  for (std::size_t place = 0; place < thresholds.size(); ++place)
+    thresholds[place] = dither.threshold(dither.ranks[place]);
+  return thresholds;
 }
 
 }  // namespace halotone

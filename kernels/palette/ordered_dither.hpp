@@ -10,9 +10,34 @@ inline constexpr int kDitherTile = 64;  ///< Thresholds repeat at this distance,
 inline constexpr int kPairWeight = 4096;
 inline constexpr int kThresholds = 2 * kPairWeight;
 
-/// A tile of thresholds below kThresholds. A `strength` under 1 draws them towards the middle.
-std::vector<std::uint16_t> bayer_thresholds(int side, double strength);
-std::vector<std::uint16_t> blue_noise_thresholds(double strength);
+inline constexpr int kDitherPlaces = kDitherTile * kDitherTile;
+
+/// A tile of thresholds below kThresholds.
+struct OrderedDither {
+  const int* ranks = nullptr;  ///< One for each place. They last for ever. Null for no dither.
+  double step = 0;             ///< One over how many ranks there are, which is a power of two.
+  double strength = 0;         ///< Under 1, it draws the thresholds towards the middle.
+
+  explicit operator bool() const { return ranks != nullptr; }
+  bool operator==(const OrderedDither&) const = default;
+
+  [[nodiscard]] HALOTONE_PORTABLE std::uint16_t threshold(int rank) const {
+    const double offset = (rank + 0.5) * step - 0.5;  // Exact.
+#ifdef __CUDA_ARCH__
+    const double drawn =
+        __dmul_rn(offset, strength);  // Never fused with the sum, which would round otherwise.
+#else
+    const double drawn = offset * strength;
+#endif
+    return static_cast<std::uint16_t>(static_cast<int>((0.5 + drawn) * kThresholds));
+  }
+};
+
+OrderedDither bayer_dither(int side, double strength);
+OrderedDither blue_noise_dither(double strength);
+
+/// Empty for no dither.
+std::vector<std::uint16_t> thresholds_of(const OrderedDither& dither);
 
 HALOTONE_PORTABLE int threshold_at(const std::uint16_t* thresholds, int x, int y) {
   return thresholds[(y & (kDitherTile - 1)) * kDitherTile + (x & (kDitherTile - 1))];

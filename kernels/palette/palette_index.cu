@@ -116,14 +116,30 @@ __global__ void __launch_bounds__(kRegionThreads) index_kernel(std::uint8_t* ans
   }
 }
 
+/// Sets all that a dither's strength decides, so that changing it uploads nothing.
+__global__ void strength_kernel(OrderedDither dither, std::uint16_t* thresholds, int hue_gain,
+                                MatchTables* tables) {
+  thresholds[grid_x()] = dither.threshold(dither.ranks[grid_x()]);
+  tables->hue_gain = hue_gain;
+}
+
 }  // namespace
 
 DeviceMatcher upload_matcher(const Matcher& matcher, Workspace& workspace) {
-  const auto& thresholds = matcher.thresholds;
-  return {
-      workspace.upload(&matcher.tables),
+  MatchTables plain = matcher.tables;
+  plain.hue_gain = 0;
+  DeviceMatcher uploaded{
+      workspace.upload(&plain),
       matcher.oklab != nullptr ? workspace.keep(0, [&] { return workspace.upload(matcher.oklab); }) : nullptr,
-      thresholds.empty() ? nullptr : workspace.upload(thresholds.data(), thresholds.size())};
+      nullptr};
+  if (!matcher.dither) return uploaded;
+  OrderedDither dither = matcher.dither;
+  dither.ranks = workspace.keep(dither.ranks, [&] { return workspace.upload(dither.ranks, kDitherPlaces); });
+  auto* thresholds = workspace.allocate<std::uint16_t>(kDitherPlaces);
+  launch(workspace, strength_kernel, covering({kDitherPlaces, 1}, {256, 1}), dither, thresholds,
+         matcher.tables.hue_gain, const_cast<MatchTables*>(uploaded.tables));
+  uploaded.thresholds = thresholds;
+  return uploaded;
 }
 
 PaletteIndex palette_index(const Matcher& matcher, const DeviceMatcher& uploaded, Workspace& workspace) {

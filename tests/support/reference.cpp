@@ -81,10 +81,14 @@ Image in_palette(const Stage& stage, ConstImageView in) {
       return channels_of(matcher->tables.colors[result.index]);
     }
     return channels_of(
-        matcher->tables.colors[matcher->thresholds.empty()
-                                   ? search(Rule::Nearest, pixel)
-                                   : dither_ordered(pixel, threshold_at(matcher->thresholds.data(), x, y),
-                                                    matcher->tables, search)]);
+        matcher->tables
+            .colors[!matcher->dither
+                        ? search(Rule::Nearest, pixel)
+                        : dither_ordered(
+                              pixel,
+                              matcher->dither.threshold(
+                                  matcher->dither.ranks[y % kDitherTile * kDitherTile + x % kDitherTile]),
+                              matcher->tables, search)]);
   });
 }
 

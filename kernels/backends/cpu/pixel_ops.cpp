@@ -94,13 +94,13 @@ void dither_grays(const std::uint8_t* grays, const GrayDither& dither, const std
   }
 }
 
-void match_colors(Color* __restrict colors, const Matcher& matcher, MemoSearch search, int y, int count) {
+void match_colors(Color* __restrict colors, const Matcher& matcher, const std::uint16_t* thresholds,
+                  MemoSearch search, int y, int count) {
   const MatchTables& tables = matcher.tables;
-  if (matcher.thresholds.empty()) {
+  if (!matcher.dither) {
     for (int x = 0; x < count; ++x) colors[x] = tables.colors[search(Rule::Nearest, colors[x])];
     return;
   }
-  const std::uint16_t* thresholds = matcher.thresholds.data();
   for (int x = 0; x < count; ++x)
     colors[x] = tables.colors[dither_ordered(colors[x], threshold_at(thresholds, x, y), tables, search)];
 }
@@ -160,13 +160,15 @@ struct Preparer {
       const ImageView file = !mask.image ? ImageView() : store.keep(std::pair(mask.image, size), [&] {
         return planar_pattern(mask.image->view(), size, store);
       });
+      const std::vector<std::uint8_t> across = mask.pattern.levels(size.width, true),
+                                      down = mask.pattern.levels(size.height, false);
       for_each_row(size.height, [&](int y) {
         std::uint8_t* row = faded.row(y);
         if (mask.image) {
           std::copy_n(file.row(y), file.width, row);
         } else {
-          std::fill_n(row, size.width, mask.down[y]);
-          multiply_plane(row, mask.across.data(), size.width);
+          std::fill_n(row, size.width, down[y]);
+          multiply_plane(row, across.data(), size.width);
         }
         look_up_bytes(row, mask.fade.levels.data(), faded.width);
       });
@@ -209,20 +211,22 @@ struct Preparer {
   }
 
   RowStep operator()(const op::Match& match) const {
-    if (channels == 1 && !match.matcher->thresholds.empty()) {
-      return
-          [matcher = match.matcher, width = size.width, dither = &store.keep(match.owner, match.matcher, [&] {
-            return make_gray_dither(*match.matcher);
-          })](WorkRow& row, int y, const PassInputs&) {
-            const std::uint8_t* grays = row[0];
-            dither_grays(grays, *dither, matcher->thresholds.data(), y, width, row.new_colors());
-          };
+    const std::uint16_t* thresholds =
+        store.keep(match.owner, match.matcher->dither, [&] { return thresholds_of(match.matcher->dither); })
+            .data();
+    if (channels == 1 && match.matcher->dither) {
+      return [thresholds, width = size.width, dither = &store.keep(match.owner, match.matcher, [&] {
+        return make_gray_dither(*match.matcher);
+      })](WorkRow& row, int y, const PassInputs&) {
+        const std::uint8_t* grays = row[0];
+        dither_grays(grays, *dither, thresholds, y, width, row.new_colors());
+      };
     }
-    return [matcher = match.matcher, width = size.width, planes = channels,
+    return [matcher = match.matcher, thresholds, width = size.width, planes = channels,
             memo = &store.keep(match.owner, match.matcher->answers_from(), [&] {
               return SearchMemo(match.matcher);
             })](WorkRow& row, int y, const PassInputs&) {
-      match_colors(row.colors(planes), *matcher, memo->search(), y, width);
+      match_colors(row.colors(planes), *matcher, thresholds, memo->search(), y, width);
     };
   }
 };

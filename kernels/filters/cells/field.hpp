@@ -51,7 +51,12 @@ HALOTONE_PORTABLE Bytes4 with_top_byte(Color color, int top) {
 }
 
 /// `value` in 1/`one`, to the nearest.
-inline int fixed_point(double value, double one = 256) { return static_cast<int>(std::lround(value * one)); }
+inline int fixed_point(double value, double one = 256) {
+  // As lround, which is a call, and too slow for a table that changes with every frame.
+  const double scaled = value * one;
+  const int whole = static_cast<int>(scaled);
+  return whole + static_cast<int>(2 * (scaled - whole));
+}
 
 /// Bytes 1 and 3, each in a half of the word.
 HALOTONE_PORTABLE Bytes4 odd_bytes(Bytes4 bytes) {

@@ -1,19 +1,37 @@
 #include "kernels/filters/halftone/halftone.hpp"
 
+#include <array>
 #include <numbers>
 
 #include "kernels/filters/cells/cpu_renderer.hpp"
+#include "kernels/image/vectors.hpp"
 
 namespace halotone {
 
+namespace {
+
+constexpr int kDotSamples = 16;  // A side, of one quarter of the square.
+
+/// For each size. The samples on either side of the diagonal are the same.
+HALOTONE_WIDE_VECTORS std::array<int, kLevels> summed_covers(const DotShape dot) {
+  std::array<int, kLevels> sums{};
+  for (int v = 0; v < kDotSamples; ++v) {
+    for (int u = 0; u <= v; ++u) {
+      for (int size = 0; size < kLevels; ++size)
+        sums[size] += dot.cover(size, 32 * u + 16, 32 * v + 16) << int{u != v};
+    }
+  }
+  return sums;
+}
+
+}  // namespace
+
 std::vector<int> DotShape::sizes() const {
-  constexpr int kSamples = 16;  // A side, of one quarter of the square.
   std::vector<int> by_ink;
+  by_ink.reserve(kLevels);
+  const std::array<int, kLevels> sums = summed_covers(*this);
   for (int size = 0; size < kLevels; ++size) {
-    int sum = 0;
-    for (int place = 0; place < kSamples * kSamples; ++place)
-      sum += cover(size, 32 * (place % kSamples) + 16, 32 * (place / kSamples) + 16);
-    by_ink.resize(sum / (kSamples * kSamples) + 1, size);
+    by_ink.resize(sums[size] / (kDotSamples * kDotSamples) + 1, size);
   }
   by_ink.back() = 255;  // Which also reaches the very corners.
   return by_ink;

@@ -5,23 +5,6 @@
 namespace halotone {
 namespace {
 
-int vignette_level(int place, int length) {
-  const double offset = (2.0 * place + 1) / length - 1;
-  return nearest_int(255 * (1 - 0.625 * offset * offset));
-}
-
-/// A drawn mask is a row times a column. This is one of the two.
-std::vector<std::uint8_t> drawn_levels(const std::string& name, int period, int thickness, int length) {
-  std::vector<std::uint8_t> levels(length);
-  const bool is_vignette = name == "vignette";
-  const int gap = std::max(1, period - thickness);
-  for (int place = 0, phase = 0; place < length; ++place, phase = phase + 1 < period ? phase + 1 : 0)
-    levels[place] = static_cast<std::uint8_t>(is_vignette   ? vignette_level(place, length)
-                                              : phase < gap ? 255
-                                                            : 0);
-  return levels;
-}
-
 const NamedPicture& mask_of(const Stage& stage) { return std::get<NamedPicture>(stage["mask"]); }
 
 bool has_lines(const Stage& stage) {
@@ -30,17 +13,17 @@ bool has_lines(const Stage& stage) {
 
 }  // namespace
 
-op::Mask mask_op(const Stage& stage, Size size) {
+op::Mask mask_op(const Stage& stage) {
   const NamedPicture& source = mask_of(stage);
   op::Mask mask{.image = source.image, .fade = make_curve([amount = stage.real("amount")](int level) {
                                          return 255 - amount * (255 - level);
                                        })};
-  if (source.image) return mask;
-  const auto levels = [&](int length) {
-    return drawn_levels(source.name, stage.integer("period"), stage.integer("thickness"), length);
-  };
-  mask.across = source.name == "scanlines" ? std::vector<std::uint8_t>(size.width, 255) : levels(size.width);
-  mask.down = levels(size.height);
+  const auto& patterns = stage.filter->params.front().choices;
+  if (!source.image) {
+    mask.pattern = {
+        static_cast<op::Pattern::Kind>(std::ranges::find(patterns, source.name) - patterns.begin()),
+        stage.integer("period"), stage.integer("thickness")};
+  }
   return mask;
 }
 
@@ -70,8 +53,8 @@ Filter multiply_filter() {
                        {"shared", "Stages picture and mask in shared memory, though each is read once.",
                         HALOTONE_LAUNCHER(multiply_shared_launcher), staged_words<2>},
                        kVectorized},
-          .pixel_ops = [](const Stage& stage, Layout input) -> std::optional<PixelOps> {
-            return PixelOps{mask_op(stage, input.size)};
+          .pixel_ops = [](const Stage& stage, Layout) -> std::optional<PixelOps> {
+            return PixelOps{mask_op(stage)};
           },
           .may_see_room = true,
           .lesson =

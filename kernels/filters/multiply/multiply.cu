@@ -30,7 +30,7 @@ __global__ void HALOTONE_ANY_BLOCK multiply_shared(ConstImageView in, ImageView 
 }
 
 ConstImageView upload_mask(const Pass& pass, Workspace& workspace) {
-  op::Mask mask = mask_op(pass.stage(), pass.input.size);
+  op::Mask mask = mask_op(pass.stage());
   mask.owner = pass.owner;
   return draw_mask(mask, pass.input.size, workspace);
 }

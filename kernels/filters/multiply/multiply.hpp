@@ -4,7 +4,7 @@
 
 namespace halotone {
 
-op::Mask mask_op(const Stage& stage, Size size);
+op::Mask mask_op(const Stage& stage);
 
 namespace cuda {
 Launcher multiply_direct_launcher, multiply_shared_launcher;

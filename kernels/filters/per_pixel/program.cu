@@ -160,9 +160,14 @@ ImageView draw_mask(const op::Mask& mask, Size size, Workspace& workspace) {
       copy(uploaded, stretched.view(), workspace.stream);
       return uploaded;
     });
+    const auto [across, down] = workspace.keep(std::pair(mask.pattern, size), [&] {
+      const auto uploaded = [&](int length, bool is_row) {
+        return workspace.upload(mask.pattern.levels(length, is_row).data(), length);
+      };
+      return std::array{uploaded(size.width, true), uploaded(size.height, false)};
+    });
     launch(workspace, mask_kernel, covering({out.row_bytes(), size.height}, {64, 4}, {4, 1}), file,
-           reinterpret_cast<const Word*>(workspace.upload(mask.across.data(), mask.across.size())),
-           workspace.upload(mask.down.data(), mask.down.size()), mask.fade, out);
+           reinterpret_cast<const Word*>(across), down, mask.fade, out);
     return out;
   });
 }

@@ -20,7 +20,7 @@ std::optional<PixelOps> quantize_ops(const Stage& stage, Layout input) {
   const std::shared_ptr<const Matcher> matcher = make_matcher(stage);
   PixelOps ops;
   if (matches_luma(stage)) ops.emplace_back(op::Luma{});
-  if (format_after(ops, input.format) == Format::Gray && matcher->thresholds.empty()) {
+  if (format_after(ops, input.format) == Format::Gray && !matcher->dither) {
     op::Ramp ramp{};
     for (int level = 0; level < kLevels; ++level) {
       ramp.colors[level] = matcher->tables.colors[matcher->search(Rule::Nearest, gray_color(level))];
@@ -83,10 +83,10 @@ std::shared_ptr<const Matcher> make_matcher(const Stage& stage) {
   if (matches_luma(stage)) space = MatchSpace::Luma;
   const std::string_view dither = dither_of(stage);
   const double strength = stage.real("strength");
-  std::vector<std::uint16_t> tile;
-  if (dither.starts_with("bayer")) tile = bayer_thresholds(dither.back() - '0', strength);
-  if (dither == "blue-noise") tile = blue_noise_thresholds(strength);
-  auto matcher = std::make_shared<Matcher>(stage.palette()->colors, space, std::move(tile));
+  OrderedDither tile;
+  if (dither.starts_with("bayer")) tile = bayer_dither(dither.back() - '0', strength);
+  if (dither == "blue-noise") tile = blue_noise_dither(strength);
+  auto matcher = std::make_shared<Matcher>(stage.palette()->colors, space, tile);
   matcher->tables.hue_gain = static_cast<int>(std::lround(256 * strength));
   return matcher;
 }
