@@ -104,7 +104,7 @@ Rgb toned(const Stage& stage, Rgb pixel) {
 }
 
 Rgb outlined(const Stage& stage, ConstImageView in, int x, int y) {
-  const int width = stage.integer("width");
+  const int width = static_cast<int>(std::lround(stage.real("width")));
   int across = 0;
   int down = 0;
   for (int place = 0; place < 9; ++place) {

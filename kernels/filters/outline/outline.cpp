@@ -95,7 +95,7 @@ std::vector<Variant> outline_variants() {
       "vectorized", "Eight pixels a thread, a row of taps an instruction, fused with the stages that follow.",
       HALOTONE_LAUNCHER(outline_vectorized_launcher), four_pixels_a_thread};
   vectorized.why_not = [](const Launch& launch) -> std::string {
-    return draws_single_lines(*launch.stage) || launch.stage->integer("width") > 1
+    return draws_single_lines(*launch.stage) || Outline(*launch.stage).width > 1
                ? "it is only for lines=edges and width=1"
                : "";
   };
@@ -120,7 +120,8 @@ Filter outline_filter() {
       .name = "outline",
       .help = "Draws edges in dark ink, for a cartoon look.",
       .formula =
-          "With `lines=edges`, and gx and gy the Sobel sums of the picture's gray, their taps `width` apart "
+          "With `lines=edges`, and gx and gy the Sobel sums of the picture's gray, their taps `round(width)` "
+          "apart "
           "and the border "
           "repeated: `ink = 4 * (|gx| + |gy| - 4 * level)`, clamped to 0..255. The pixel is multiplied, "
           "as in `multiply`, by `255 - round(ink * round(255 * strength) / 255)`. `lines=single` draws the "
@@ -128,8 +129,7 @@ Filter outline_filter() {
       .params = {labelled("Cut-off",
                           {"level", "The step in brightness at which ink begins. Lower draws more lines.",
                            Integer, "24", 0, 255}),
-                 labelled("Thickness",
-                          length_param("width", "How thick the lines are.", Integer, "1", 1, 32)),
+                 labelled("Thickness", length_param("width", "How thick the lines are.", Real, "1", 1, 32)),
                  labelled("Darkness", {"strength", "How dark the ink is.", Real, "1", 0, 1}),
                  {.key = "lines",
                   .help =

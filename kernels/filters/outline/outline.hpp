@@ -14,7 +14,7 @@ struct Outline {
 
   explicit Outline(const Stage& stage)
       : level(stage.integer("level")),
-        width(stage.integer("width")),
+        width(fixed_point(stage.real("width"), 1)),
         // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative.
         strength(static_cast<int>(stage.real("strength") * 255 + 0.5)) {}
 
