@@ -26,6 +26,14 @@ void PreparedPlan::load(std::shared_ptr<const Plan> plan, Store& store, const Pr
     for_each_pass(pass.helpers, add);
     add(pass);
   }
+  // Buffers only grow while values move. A chain with none of the last one's stages starts them afresh.
+  const auto is_a_stages = [](const Owner& owner) { return owner.stage != 0; };
+  const auto stays = [&](const Owner& owner) {
+    return is_a_stages(owner) && std::ranges::count(plan->owners, owner) > 0;
+  };
+  if (replaced && std::ranges::any_of(replaced->owners, is_a_stages) &&
+      std::ranges::none_of(replaced->owners, stays))
+    store.drop(kPicturesOwner);
   store.within(kPicturesOwner, [&] {
     std::vector<std::uint8_t*> buffers(plan->buffers.size());
     std::ranges::transform(plan->buffers, buffers.begin(),

@@ -73,6 +73,8 @@ class Store {
   /// Frees every other owner's shelves.
   void keep_only(std::span<const Owner> owners);
 
+  void drop(const Owner& owner) { shelves_.erase({owner, typeid(void)}); }
+
   /// How often it has asked for memory.
   [[nodiscard]] int allocations() const { return allocations_; }
 

@@ -88,13 +88,13 @@ TEST_P(SoakTest, RandomChangesLeakNothingAndLeaveOneFile) {
       run_for(0.05);
     }
     session.open("base.mp4", {});
+    while (!session.opening().empty()) session.advance(0.01);
     session.set_framing({});
     session.player().set_paused(false);
     session.set_choices({chain_of("quantize:palette=auto:colors=2")},
                         {});  // Its thread starts at first need, and stays.
     run_for(0.3);
     session.set_choices({chain_of(kDefaultChain)}, {});
-    while (!session.opening().empty()) session.advance(0.01);
     run_for(0.3);
     EXPECT_EQ(session.stats().decoder, gpu ? "nvdec" : "software");
     return holdings(gpu);
