@@ -21,7 +21,7 @@ include(GNUInstallDirs)
 include(Toolchain)
 include(Dependencies)
 include(Embed)
-include(PersonModel)
+include(Models)
 
 add_subdirectory(kernels)
 add_subdirectory(interop)

@@ -9,12 +9,12 @@ add_library(halotone_planning OBJECT ${planning_sources})
 target_link_libraries(halotone_planning PUBLIC TBB::tbb fmt::fmt Threads::Threads PNG::PNG PRIVATE nlohmann_json::nlohmann_json)
 target_compile_options(halotone_planning PRIVATE $<$<CONFIG:Release>:-O2>) # A moving value plans every frame.
 
-file(GLOB pixel_sources CONFIGURE_DEPENDS image/*.cpp palette/*.cpp person/*.cpp filters/*.cpp filters/*/*.cpp backends/*.cpp
+file(GLOB pixel_sources CONFIGURE_DEPENDS image/*.cpp palette/*.cpp network/*.cpp person/*.cpp faces/*.cpp filters/*.cpp filters/*/*.cpp backends/*.cpp
      backends/cpu/*.cpp)
 add_library(halotone_kernels STATIC ${pixel_sources})
 target_link_libraries(halotone_kernels PUBLIC halotone_planning)
 target_include_directories(halotone_kernels SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
-embed_files(halotone_kernels embedded_models ${person_model})
+embed_files(halotone_kernels embedded_models ${models})
 embed_files(halotone_kernels embedded_fonts ${HALOTONE_FONT})
 embed_assets(halotone_kernels palettes looks)
 # It compiles stb_truetype, whose macros no other file should meet.
@@ -22,7 +22,7 @@ set_source_files_properties(filters/glyphs/atlas.cpp PROPERTIES SKIP_UNITY_BUILD
 target_include_directories(halotone_kernels SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 
 if(HALOTONE_HAS_CUDA)
-  file(GLOB cuda_sources CONFIGURE_DEPENDS device/*.cu palette/*.cu person/*.cu filters/*/*.cu backends/cuda/*.cu bench/gpu_bench.cu)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS device/*.cu palette/*.cu network/*.cu person/*.cu faces/*.cu filters/*/*.cu backends/cuda/*.cu bench/gpu_bench.cu)
   if(CMAKE_UNITY_BUILD)
     # nvcc spends most of its time on headers, and CMake 3.25 batches only C and C++.
     # Batches of 16 or more change the machine code of the tensor blur or the wavefront: time those before raising this.

@@ -68,7 +68,7 @@ class GpuRows {
             .time = measured.time,
             .exact = measured.exact,
             .floor = floor_,
-            .baseline = baseline_ != nullptr && group != "look" && group != "person"
+            .baseline = baseline_ != nullptr && group != "look" && bench_->frame_rate > GpuBench::kVideoRate
                             ? baseline_->measure(chain, gpu_, *bench_, picture_.view(), expected.view())
                             : BaselineResult(),
             .bytes = picture_.layout().pixel_bytes() + plan.output().pixel_bytes()};
@@ -104,6 +104,14 @@ class GpuRows {
     Frame frame = coded.picture.as_frame();
     frame.owner = coded.bytes;
     return frame;
+  }
+
+  /// Work on people, for frames at that rate.
+  BenchRow people(const std::string& group, const std::string& name, const std::string& text, double rate) {
+    const double usual = std::exchange(bench_->frame_rate, rate);
+    BenchRow row = chain(group, name, chain_of(text));
+    bench_->frame_rate = usual;
+    return row;
   }
 
   [[nodiscard]] BenchRow packing(const std::string& name, const PixelFormat& pixels) const {
@@ -275,8 +283,13 @@ void rows_at_1080p(ConstImageView picture, const Gpu& gpu, Baseline* baseline, c
     on_row(moving_row(rows.bench(), rows.size(), gpu, name));
   for (const std::string dither : {"floyd-steinberg", "atkinson"})
     on_row(rows.chain("diffusion", dither, chain_of("quantize:palette=pico8:dither=" + dither)));
-  if (why_no_person().empty())
-    on_row(rows.chain("person", "background blur, with network and edge", chain_of("background")));
+  if (why_no_person().empty()) {
+    on_row(
+        rows.people("person", "background blur, with network and edge", "background", GpuBench::kVideoRate));
+    on_row(rows.people("meter", "levels, on a frame that seeks faces", "levels", 1));
+    on_row(rows.people("faces", "faces at both sizes, with their blend", "blend:mask=faces",
+                       GpuBench::kVideoRate));
+  }
   for (const int colors : {16, kMaxColors}) on_row(rows.k_means(colors));
   on_row(rows.index_rebuild());
 }

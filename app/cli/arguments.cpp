@@ -71,7 +71,10 @@ void add_chain_options(CLI::App& app, JobArguments& job) {
   app.add_option("--background", job.background,
                  "What goes behind the person. With no --chain or --look, the chain is empty")
       ->type_name("blur|RRGGBB|FILE|transparent");
-  app.add_option("--only", job.only, "Where the chain applies")->check(one_of({"person", "background"}));
+  app.add_option("--only", job.only, "Where the chain applies")
+      ->check(one_of({"person", "background", "faces"}));
+  app.add_flag("--follow", job.follow,
+               "Keep people framed: zoom to them, or move the shape that --crop gives");
   app.add_option("--strength", job.strength, "How much of the look shows")->type_name("0..1");
   app.add_option("--block", job.block, "The CUDA block shape")->type_name("WxH|auto")->capture_default_str();
   app.add_option("--fuse", job.fuse, "Merge stages into fewer kernels. Off in the viewer, on in render")

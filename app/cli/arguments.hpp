@@ -23,6 +23,7 @@ struct JobArguments {
 
   std::optional<std::string> chain, look, k, cell, palette, colors, background, only, strength;
   bool adapt = false;
+  bool follow = false;
   std::string block = "auto";
   std::optional<std::string> fuse;
   bool native = false;

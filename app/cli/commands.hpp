@@ -19,8 +19,8 @@ void run_command(const PaletteArguments& arguments);
 void run_command(const ListArguments& arguments);
 void run_command(const InfoArguments& arguments);
 
-/// Gives the arguments their meaning, shorthands included. `fuse` is the command's default.
-Job make_job(const JobArguments& arguments, bool fuse);
+/// Gives the arguments their meaning, shorthands included. The viewer has defaults of its own.
+Job make_job(const JobArguments& arguments, bool for_viewer);
 
 /// A note on each option that does nothing for the job's output. Throws if that is in no known format.
 std::vector<std::string> idle_option_notes(const Job& job);

@@ -72,13 +72,13 @@ FramingOptions make_framing(const JobArguments& arguments) {
   return {arguments.size ? parse_output_size(*arguments.size) : Size(), arguments.mirror, *crop};
 }
 
-Choices make_choices(const JobArguments& arguments) {
+Choices make_choices(const JobArguments& arguments, std::string_view usual) {
   const FileResources resources;
-  const bool is_default = !arguments.look && !arguments.chain && !arguments.background;
+  const bool is_default = !arguments.look && !arguments.chain && !arguments.background && !arguments.follow;
   Choices choices = choices_for(
-      arguments.look ? load_look(*arguments.look)
-                     : parse_chain(arguments.chain.value_or(is_default ? std::string(kDefaultChain) : "none"),
-                                   resources));
+      arguments.look
+          ? load_look(*arguments.look)
+          : parse_chain(arguments.chain.value_or(is_default ? std::string(usual) : "none"), resources));
   choices.look_name = arguments.look.value_or("");
   Chain& chain = choices.look;
   const auto set = [&](const char* filter, const char* key, const std::optional<std::string>& value) {
@@ -95,19 +95,23 @@ Choices make_choices(const JobArguments& arguments) {
     set("quantize", "palette", arguments.palette);
   }
   // The default's grayscale would drain a colour palette.
-  if ((arguments.palette || arguments.colors) && is_default) first_stage(chain, "grayscale")->enabled = false;
+  if ((arguments.palette || arguments.colors) && is_default) {
+    first_stage(chain, "grayscale")->enabled = false;
+    (*first_stage(chain, "quantize"))["match"] = "rgb";
+  }
   if (arguments.adapt) chain = adapted(std::move(chain));
   if (arguments.background == "")
     throw UsageError("--background cannot be empty. It takes blur, transparent, RRGGBB or a file.");
   if (arguments.background) choices.set_background(*arguments.background, resources);
   if (arguments.only) choices.set_scope(*arguments.only);
+  if (arguments.follow) choices.set_follows(true);
   if (arguments.strength) choices.set_strength(*arguments.strength);
   return choices;
 }
 
 }  // namespace
 
-Job make_job(const JobArguments& arguments, bool fuse) {
+Job make_job(const JobArguments& arguments, bool for_viewer) {
   Job job{.source = arguments.source.value_or(""),
           .source_options = {.camera_mode = arguments.camera_mode,
                              .decoder = decoder_named(arguments.decoder),
@@ -116,9 +120,9 @@ Job make_job(const JobArguments& arguments, bool fuse) {
           .start = parse_time(arguments.start, "--start"),
           .end = parse_time(arguments.end, "--end"),
           .frames = arguments.frames,
-          .choices = make_choices(arguments),
+          .choices = make_choices(arguments, for_viewer ? kViewerChain : kDefaultChain),
           .plan = {.block = parse_block(arguments.block),
-                   .fuse = arguments.fuse ? *arguments.fuse == "on" : fuse,
+                   .fuse = arguments.fuse ? *arguments.fuse == "on" : !for_viewer,
                    .native = arguments.native,
                    .scale = arguments.scale},
           .output = arguments.output,

@@ -77,7 +77,7 @@ void render_one(const RenderArguments& arguments) {
   if (arguments.sources.size() > 1)
     throw UsageError("render takes one SOURCE and -o FILE, or several and -o FOLDER/, with its slash.");
   if (arguments.format) throw UsageError("--format goes with -o FOLDER/. A file's name sets its own format.");
-  Job job = make_job(one, true);
+  Job job = make_job(one, false);
   if (job.output.path.empty() && job.virtual_camera.empty())
     throw UsageError("render needs somewhere to write. Add -o FILE, or --virtual-camera.");
   const GpuSearch search = choose_gpu(one.backend);
@@ -109,7 +109,7 @@ void render_many(const RenderArguments& arguments) {
   const Path folder = std::exchange(shared.output.path, {});
   const std::string report = std::exchange(shared.stats, {});
   if (!shared.virtual_camera.empty()) throw UsageError("--virtual-camera takes one SOURCE, and no folder.");
-  Job model = make_job(shared, true);
+  Job model = make_job(shared, false);
   BatchStats stats{.whole = {.gpu = choose_gpu(shared.backend).gpu}};
   load_kernels(model, stats.whole.gpu);
   const Batch batch(model, arguments.sources, folder, arguments.format);

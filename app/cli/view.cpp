@@ -128,12 +128,12 @@ void remember(const Job& last, const std::string& unchosen_source, const Setting
 }  // namespace
 
 void run_command(const ViewArguments& arguments) {
-  Job job = make_job(arguments.job, false);
+  Job job = make_job(arguments.job, true);
   if (arguments.job.source) require_source(job.source);
   Settings settings = arguments.restore ? restore(job) : Settings();
   // What an option sets counts as a change, and what restoring had to leave out does not.
   remember_choices(settings,
-                   arguments.restore ? job.choices : Choices{parse_chain(kDefaultChain, Resources())});
+                   arguments.restore ? job.choices : Choices{parse_chain(kViewerChain, Resources())});
   const Settings at_start = settings;
   Window window(settings.window);
   Display display = open_display(arguments.job.backend, arguments.route);

@@ -85,6 +85,7 @@ void remember_choices(Settings& settings, const Choices& choices) {
   const Chain& chain = choices.look;
   settings.look = choices.look_name;
   settings.background = choices.background ? chain_text({*choices.background}, ",", Defaults::Named) : "";
+  settings.follow = choices.follow ? chain_text({*choices.follow}, ",", Defaults::Named) : "";
   settings.mix = chain_text({choices.mix}, ",", Defaults::Named);
   Chain resolved = chain;
   for (Stage& stage : resolved) {
@@ -106,6 +107,7 @@ Choices restore_choices(const Settings& settings, const Resources& resources) {
       return chain.front();
     };
     if (!settings.background.empty()) choices.background = stage_of(settings.background, "background");
+    if (!settings.follow.empty()) choices.follow = stage_of(settings.follow, "follow");
     choices.mix = stage_of(settings.mix, "blend");
     std::ignore = choices.chain();  // It throws if they are too many.
     return choices;

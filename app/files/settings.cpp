@@ -105,6 +105,7 @@ Settings parse_settings(std::string_view text) {
             .resolved_chain = text_at(json, "resolved_chain"),
             .look = text_at(json, "look"),
             .background = text_at(json, "background"),
+            .follow = json.value("follow", ""),
             .mix = json.value("mix", ""),
             .plan = {.block = parse_block(json.value("block", "auto")),
                      .fuse = json.value("fuse", false),
@@ -130,6 +131,7 @@ std::string settings_text(const Settings& settings) {
             {"resolved_chain", text_or_bytes(settings.resolved_chain)},
             {"look", text_or_bytes(settings.look)},
             {"background", text_or_bytes(settings.background)},
+            {"follow", settings.follow},
             {"mix", settings.mix},
             {"block", to_text(settings.plan.block)},
             {"fuse", settings.plan.fuse},
@@ -164,7 +166,7 @@ void save_changes(const Settings& before, const Settings& after) {
   // Each of these means nothing without the others of its group.
   static const std::vector<std::vector<std::string>> groups{
       {"source", "camera_mode", "crop"},
-      {"chain", "resolved_chain", "look", "background", "mix"},
+      {"chain", "resolved_chain", "look", "background", "follow", "mix"},
       {"width", "height"}};
   Settings saved;
   try {

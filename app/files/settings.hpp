@@ -38,6 +38,7 @@ struct Settings {
   std::string resolved_chain;  ///< The same, with each palette as the colours that it had.
   std::string look;            ///< Its name.
   std::string background;      ///< The stage, or empty.
+  std::string follow;          ///< The same.
   std::string mix;             ///< The blend. Empty in version 1, where `chain` holds every choice.
   PlanOptions plan;
   bool mirror = false;

@@ -65,7 +65,7 @@ Framing framing_for(const FramingOptions& options, Size source) {
     size.height =
         std::max(1, static_cast<int>(std::lrint(1.0 * crop.size.height * size.width / crop.size.width)));
   require_size_within_limits(size, "the picture");
-  return {source, crop, size, options.mirror};
+  return {source, crop, size, options.mirror, options.crop.shape.area() > 0};
 }
 
 bool stretches(const Framing& framing) {

@@ -31,6 +31,7 @@ Session::Session(Job job, std::unique_ptr<Source> source, std::unique_ptr<Backen
     // The output comes first, so that a bad name is refused before the clip is sampled.
     open_output(job_.output, source->info());
     take_palettes_from(*source, range);
+    if (FaceLookahead::serves(chain_)) lookahead_.emplace(chain_, stats_.gpu);
   }
   start(std::move(source), range);
   set_choices(choices(), job_.plan);
@@ -174,7 +175,9 @@ Job Session::job() const {
   return job;
 }
 
-bool Session::done() const { return reached_frame_limit() || (!watched() && player_->ended()); }
+bool Session::done() const {
+  return reached_frame_limit() || (!watched() && player_->ended() && (!lookahead_ || lookahead_->empty()));
+}
 
 bool Session::advance(double patience) {
   // A slow screen must not slow the clip or its recording, so frames that fell due meanwhile all run.
@@ -224,6 +227,12 @@ void Session::update_chain(bool new_picture) {
 /// A file that fails part of the way is no reason to close the window, or to end a recording.
 std::optional<FeedFrame> Session::next_frame(double patience) {
   try {
+    while (lookahead_) {
+      if (std::optional<FeedFrame> ready = lookahead_->pop(player_->ended())) return ready;
+      std::optional<FeedFrame> next = player_->next(patience);
+      if (!next) return std::nullopt;
+      lookahead_->push(std::move(*next));
+    }
     return player_->next(patience);
   } catch (const Error& error) {
     if (!watched() || !frame_) throw;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/session/face_lookahead.hpp"
 #include "app/session/job.hpp"
 #include "app/session/outputs.hpp"
 #include "app/session/palettes.hpp"
@@ -116,6 +117,7 @@ class Session {
   SourceStatus status_;        // As last reported.
   int earlier_drops_ = 0;
   Palettes palettes_;
+  std::optional<FaceLookahead> lookahead_;  // Offline.
 };
 
 }  // namespace halotone

@@ -43,6 +43,8 @@ void RunStats::follow(const Plan& plan) {
 void RunStats::add(const Timings& timings) {
   for (std::size_t i = 0; i < passes.size() && passes.size() == timings.passes.size(); ++i)
     passes[i].microseconds.add(timings.passes[i]);
+  for (std::size_t i = 0; i < passes.size() && passes.size() == timings.counts.size(); ++i)
+    passes[i].faces = timings.counts[i];
   upload.add(timings.upload);
   unpack.add(timings.unpack);
   map.add(timings.map);

@@ -30,6 +30,7 @@ struct PassStats {
   std::string variant;
   Block block;
   Series microseconds;
+  int faces = -1;  ///< How many it is tracking, if it does that.
 };
 
 /// What the timing panel shows and --stats writes.

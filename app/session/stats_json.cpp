@@ -14,6 +14,7 @@ Json json_of(const RunStats& stats) {
                       {"variant", pass.variant},
                       {"block", to_text(pass.block)},
                       {"median_us", rounded(pass.microseconds.median())}});
+    if (pass.faces >= 0) passes.back()["faces"] = pass.faces;
   }
   Json json{{"backend", stats.gpu ? "cuda" : "cpu"},
             {"gpu", stats.gpu ? Json(stats.gpu->name) : Json()},

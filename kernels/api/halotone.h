@@ -54,9 +54,9 @@ void halotone_destroy(halotone_pipeline* pipeline);
 /* Null if it runs on a GPU, and otherwise a clause that says why not. */
 const char* halotone_why_cpu(const halotone_pipeline* pipeline);
 
-/* `key` is a parameter's, such as "blur.k", or "look", "background", "only", "strength", "palette", "cell" or
- * "k". `value` is as chain text has it. A new number costs next to nothing, so it may change with every
- * frame. */
+/* `key` is a parameter's, such as "blur.k", or "look", "background", "only", "follow", "strength", "palette",
+ * "cell" or "k". `value` is as chain text has it. A new number costs next to nothing, so it may change with
+ * every frame. */
 halotone_status halotone_set(halotone_pipeline* pipeline, const char* key, const char* value);
 
 /* The chain that runs, as text. Valid until the next call with this pipeline. */

@@ -59,9 +59,14 @@ class CudaBench final : public GpuBench {
     copy(result_.view().data, outputs_[0], layout.bytes(), stream_);
     stream_.synchronize();
     const bool exact = same_picture(result_.view(), expected);
-    const History past{1, true, true};  // A filter that remembers is timed with a past to read.
-    return {exact, time_frames([&](const Frame& in, ImageView out) { plan.run(in, out, past); }, layout),
-            facts_of(workspace.last_launch)};
+    // The frames are a video's, so a filter that remembers has a past to read.
+    History history{0, false, true};
+    const auto work = [&](Frame in, ImageView out) {
+      history.advance(Continuity::Next);
+      in.time = static_cast<double>(history.frame) / frame_rate;
+      plan.run(in, out, history);
+    };
+    return {exact, time_frames(work, layout), facts_of(workspace.last_launch)};
   }
 
   Spread floor(Layout output) override {
@@ -134,7 +139,10 @@ class CudaBench final : public GpuBench {
     // Slow work gets shorter batches, so that a display sharing the card is never starved.
     constexpr double kBatchMicroseconds = 3000;
     batch(1);
-    const int launches = std::clamp(static_cast<int>(kBatchMicroseconds / batch(1)), 1, 32);
+    // At 30 a second, a batch has its whole share of the work that is done a few times a second.
+    const int launches = frame_rate == kVideoRate
+                             ? kVideoRate
+                             : std::clamp(static_cast<int>(kBatchMicroseconds / batch(1)), 1, 32);
     std::vector<double> times(launches == 1 ? 5 : 9);
     for (double& time : times) time = batch(launches);
     return spread_of(times);

@@ -42,7 +42,12 @@ class GpuBench {
   /// Queues work from a device picture into another, on a cudaStream_t.
   using Work = std::function<void(ConstImageView in, ImageView out, void* stream)>;
 
+  static constexpr int kVideoRate = 30;
+
   virtual ~GpuBench() = default;
+
+  /// Of the frames that `measure` gives. At the default, no search for faces ever falls due.
+  double frame_rate = 1e9;
 
   /// Checks the plan against `expected`, then times them.
   virtual Measurement measure(const Plan& plan, ConstImageView expected) = 0;

@@ -18,7 +18,8 @@ void make_lengths_relative(Chain& chain) {
     if (on && is_of(stage, "blend") && !layers_in_cells.contains(stage.choice("with"))) in_cells = false;
     for (const Param& param : stage.filter->params) {
       const auto* pixels = std::get_if<double>(&stage[param.key]);
-      if (param.is_length() && !in_cells && pixels != nullptr && *pixels > 0)
+      if (param.is_length() && !in_cells && (param.relevant == nullptr || param.relevant(stage)) &&
+          pixels != nullptr && *pixels > 0)
         stage[param.key] = relative_length(*pixels, kUsualRows);
     }
     in_cells = in_cells || (on && stage.filter->cell != nullptr);

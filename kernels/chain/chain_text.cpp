@@ -99,7 +99,8 @@ std::string parse_stage_name(std::string_view text, const Registry& filters) {
   std::string name = parse_name("name", text);
   for (const Filter& filter : filters.filters()) {
     for (const Param& param : filter.params) {
-      if (param.kind == Param::Kind::Layer && std::ranges::count(param.choices, name) > 0)
+      if (param.kind == Param::Kind::Layer && name != kFacesLayer &&
+          std::ranges::count(param.choices, name) > 0)
         throw UsageError(fmt::format("name cannot be '{}', which {} has a meaning for. Choose another.", name,
                                      filter.name));
     }

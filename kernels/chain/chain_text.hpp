@@ -8,6 +8,8 @@
 namespace halotone {
 
 inline constexpr std::string_view kDefaultChain = "grayscale,blur:k=3,quantize:palette=gameboy";
+inline constexpr std::string_view kViewerChain =
+    "grayscale,blur:k=3,quantize:palette=gameboy:match=luma:dither=bayer4";
 
 /// Reads chain text, as docs/usage.md defines it. In text of several lines, an error names its line.
 Chain parse_chain(std::string_view text, const Resources& resources);

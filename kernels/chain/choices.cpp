@@ -63,6 +63,9 @@ Chain Choices::chain() const {
     if (is_a(stage, "tube") && scope() == "person" && stage["curve"] == built_in_stage("tube")["curve"])
       stage["curve"] = 0.0;
   }
+  if (scope() == kFacesLayer && !masks_by_faces(look, mix))
+    throw UsageError("a stage is named faces, which would take the place of the faces' mask. Rename it.");
+  if (follow) result.insert(result.begin(), *follow);
   if (mixes(mix)) result.push_back(mix);
   if (result.size() > std::max(kMaxStages, look.size()))
     throw UsageError(fmt::format(
@@ -102,6 +105,18 @@ void Choices::set_scope(std::string_view scope) {
   mix["mask"] = std::string(scope == kEverywhere ? "none" : scope);
 }
 
+bool Choices::follows() const {
+  return follow || std::ranges::any_of(
+                       look, [](const Stage& stage) { return stage.enabled && stage.filter->reframes; });
+}
+
+void Choices::set_follows(bool on) {
+  if (on && !follows()) follow = built_in_stage("follow");
+  if (on) return;
+  follow.reset();
+  for (Stage& stage : look) stage.enabled = stage.enabled && !stage.filter->reframes;
+}
+
 void Choices::set_strength(std::string_view text) {
   Param strength = find_param(*mix.filter, "amount");
   strength.key = "strength";
@@ -117,6 +132,7 @@ void Choices::wear(Choices other) {
   if (other.scope() == kEverywhere) other.mix["mask"] = mix["mask"];
   if (other.mix["amount"] == Value(1.0)) other.mix["amount"] = mix["amount"];
   other.mix.id = mix.id;
+  if (!other.follows()) other.follow = follow;
   *this = std::move(other);
 }
 
@@ -134,9 +150,17 @@ void Choices::adopt(const Chain& derived) {
 }
 
 Choices choices_for(Chain chain) {
+  if (!chain.empty() && chain.front().filter->reframes && chain.front().enabled &&
+      chain.front().name.empty()) {
+    if (Choices rest = choices_for({chain.begin() + 1, chain.end()}); !rest.follow) {
+      rest.follow = chain.front();
+      return rest;
+    }
+  }
   take_background_as_source(chain);
   Choices whole{.look = chain};
-  if (!chain.empty() && is_mix(chain.back())) {
+  if (!chain.empty() && is_mix(chain.back()) &&
+      (chain.back().choice("mask") != kFacesLayer || masks_by_faces(chain, chain.back()))) {
     whole.mix = chain.back();
     whole.look.pop_back();
     if (whole.chain() != chain) return {.look = std::move(chain)};

@@ -25,6 +25,8 @@ struct Choices {
   /// The blend of the look over the source. Its mask is the scope, and its amount the strength.
   Stage mix = built_in_stage("blend");
 
+  std::optional<Stage> follow;
+
   /// Throws if it would be too long.
   [[nodiscard]] Chain chain() const;
 
@@ -34,14 +36,18 @@ struct Choices {
   /// `fill` is as chain text has it, or empty for none. A look that has a background stage gets it there.
   void set_background(std::string_view fill, const Resources& resources);
 
-  /// kEverywhere, "person" or "background".
+  /// kEverywhere, "person", "background" or "faces".
   [[nodiscard]] std::string scope() const;
   void set_scope(std::string_view scope);
+
+  /// Whether the picture follows people, by the choice or by the look.
+  [[nodiscard]] bool follows() const;
+  void set_follows(bool on);
 
   /// From text, as chain text has a number from 0 to 1.
   void set_strength(std::string_view text);
 
-  /// Goes over to another look. The background, scope and strength stay, unless it has its own.
+  /// Goes over to another look. The other choices stay, unless it has its own.
   void wear(Choices other);
 
   /// Takes the palettes and pictures that the derived chain's stages have come to hold.

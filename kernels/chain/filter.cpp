@@ -46,6 +46,12 @@ bool Stage::operator==(const Stage& other) const {
                   other.kernel);
 }
 
+bool masks_by_faces(std::span<const Stage> chain, const Stage& stage) {
+  return stage.enabled && stage.filter->name == "blend" && stage.choice("mask") == kFacesLayer &&
+         std::ranges::count(chain.begin(), std::ranges::find(chain, stage.id, &Stage::id), kFacesLayer,
+                            &Stage::name) == 0;
+}
+
 void require_layers(std::span<const Stage> earlier, const Stage& stage) {
   for (const Param& param : stage.filter->params) {
     if (param.kind != Param::Kind::Layer) continue;

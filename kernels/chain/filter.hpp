@@ -55,6 +55,8 @@ struct Filter {
   bool (*hides_room)(const Stage&) = nullptr;
   /// It may be given the room, for a later stage to hide, since it takes no pixel to another place or frame.
   bool may_see_room = false;
+  /// It chooses the part of the source that the chain is given, so it runs first wherever it stands.
+  bool reframes = false;
   bool removes_color = false;  ///< It writes only gray.
 
   /// For a filter with a palette: whether hue has a say in which colour a pixel gets. Null for never.
@@ -119,6 +121,12 @@ inline constexpr std::size_t kMaxStages = 32;
 
 /// The layer that is the chain's input, with any background in place.
 inline constexpr std::string_view kSourceLayer = "source";
+
+/// The mask that is on every face. A stage may have this name too, and is then what a later one means.
+inline constexpr std::string_view kFacesLayer = "faces";
+
+/// Whether the stage, which is in the chain or follows it, is a blend by that mask.
+bool masks_by_faces(std::span<const Stage> chain, const Stage& stage);
 
 /// Throws unless each layer that `stage` takes is among its parameter's choices, or a stage of `earlier` has
 /// that name.

@@ -12,6 +12,15 @@
 
 namespace halotone {
 
+/// Before a loop over taps. With that gone, the CPU's loop over a row is the innermost, and is vectorized.
+#if defined(__CUDA_ARCH__)
+#define HALOTONE_UNROLLED _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define HALOTONE_UNROLLED
+#else
+#define HALOTONE_UNROLLED _Pragma("GCC unroll 25")
+#endif
+
 /// 0x00RRGGBB. In memory that is B, G, R and a zero: OpenCV's order.
 using Color = std::uint32_t;
 using Palette = std::vector<Color>;
@@ -30,6 +39,9 @@ HALOTONE_PORTABLE int clamped(int value, int low, int high) {
   const int raised = value < low ? low : value;
   return raised > high ? high : raised;
 }
+
+HALOTONE_PORTABLE int least(int a, int b) { return a < b ? a : b; }
+HALOTONE_PORTABLE int most(int a, int b) { return a > b ? a : b; }
 
 /// Signed channels, for colours, differences between colours, and points of a colour space.
 struct Rgb {

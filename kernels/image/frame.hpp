@@ -7,6 +7,8 @@
 
 namespace halotone {
 
+struct Faces;
+
 struct Plane {
   const std::uint8_t* data = nullptr;
   int pitch = 0;  ///< Bytes from one row to the next: any number that is at least a row's.
@@ -32,6 +34,8 @@ struct Frame {
       owner;  ///< Keeps all those planes alive and unchanged. Null if the caller does.
 
   double time = 0;  ///< Seconds, on the source's own clock.
+  /// The faces to cover, where the caller has looked ahead for them. Otherwise the plan finds them itself.
+  std::shared_ptr<const Faces> faces;
 
   Frame() = default;
 

@@ -122,7 +122,8 @@ struct Framing {
   Size canvas;  ///< A picture of another size is first fitted into this, with black bars. Zero for its own.
   Rect crop;    ///< Of the canvas. Empty for all of it.
   Size size;    ///< What the crop is scaled to. Zero for its own size.
-  bool mirror = false;  ///< Flips the result.
+  bool mirror = false;         ///< Flips the result.
+  bool crop_may_move = false;  ///< Only its shape was asked for. Otherwise what lies outside it never shows.
 
   bool operator==(const Framing&) const = default;
 };

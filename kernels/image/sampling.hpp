@@ -2,7 +2,7 @@
 
 // Between grids of different sizes that cover the same picture.
 
-#include "kernels/image/image.hpp"
+#include "kernels/image/frame_format.hpp"
 
 namespace halotone {
 
@@ -14,6 +14,21 @@ HALOTONE_PORTABLE int place_under(int part, int parts, int length) {
 /// The pixel under the middle of a cell, in a grid of that many cells.
 HALOTONE_PORTABLE Color color_under(const ConstImageView& picture, int x, int y, Size grid) {
   return picture.get(place_under(x, grid.width, picture.width), place_under(y, grid.height, picture.height));
+}
+
+/// The mean of `points` x `points` pixels spread over a cell, in a grid of that many cells over `area`, in
+/// 1/256 of a level. It costs the same for any size of picture.
+HALOTONE_PORTABLE Rgb cell_mean(const ConstImageView& picture, const Rect& area, Size grid, int x, int y,
+                                int points) {
+  const int across = (area.size.width << 15) / (points * grid.width);
+  const int down = (area.size.height << 15) / (points * grid.height);
+  Rgb sum{};
+  for (int row = points * y; row < points * (y + 1); ++row) {
+    for (int column = points * x; column < points * (x + 1); ++column)
+      sum = sum + channels_of(picture.get(area.x + ((column * across + across / 2) >> 15),
+                                          area.y + ((row * down + down / 2) >> 15)));
+  }
+  return shift_rounded(sum * (4096 / (points * points)), 4);
 }
 
 /// Two neighbouring places, and the second one's share in 1/256.

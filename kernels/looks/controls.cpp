@@ -23,6 +23,7 @@ std::vector<std::pair<std::string, Stage*>> stages_by_key(Choices& choices) {
   };
   std::ranges::for_each(choices.look, add);
   if (choices.background) add(*choices.background);
+  if (choices.follow) add(*choices.follow);
   return stages;
 }
 
@@ -78,6 +79,10 @@ void set_by_key(Choices& choices, std::string_view key, const std::string& value
       throw UsageError("background cannot be empty. It takes none, blur, transparent, RRGGBB or a file.");
   } else if (key == "only") {
     choices.set_scope(value);
+  } else if (key == "follow") {
+    if (value != "on" && value != "off")
+      throw UsageError(fmt::format("follow cannot be '{}'. It takes on or off.", excerpt(value)));
+    choices.set_follows(value == "on");
   } else if (key == "strength") {
     choices.set_strength(value);
   } else if (kShorthands.contains(key)) {
@@ -89,7 +94,7 @@ void set_by_key(Choices& choices, std::string_view key, const std::string& value
         std::ranges::find_if(stages, [&](const auto& stage) { return stage.first == key.substr(0, dot); });
     if (dot == std::string_view::npos || found == stages.end()) {
       throw UsageError(fmt::format(
-          "there is nothing called '{}'. Set look, background, only, strength, palette, cell, k, or "
+          "there is nothing called '{}'. Set look, background, only, follow, strength, palette, cell, k, or "
           "STAGE.PARAM with a stage of: {}.",
           excerpt(key), join(stages, ", ", [](const auto& stage) { return stage.first; })));
     }

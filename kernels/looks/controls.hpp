@@ -24,8 +24,8 @@ struct Control {
 /// The look's parameters, and then the background's. They point into `choices`.
 std::vector<Control> controls_of(Choices& choices);
 
-/// `key` is a control's, or one of "look", "background", "only", "strength", "palette", "cell" and "k", which
-/// are as the options of those names. If it throws, the choices may have changed.
+/// `key` is a control's, or one of "look", "background", "only", "follow", "strength", "palette", "cell" and
+/// "k", which are as the options of those names. If it throws, the choices may have changed.
 void set_by_key(Choices& choices, std::string_view key, const std::string& value,
                 const FolderResources& resources);
 

@@ -13,14 +13,24 @@ namespace halotone {
 /// Why this build cannot find people, and how to get one that can. Empty if it can.
 std::string why_no_person();
 
+/// Throws that.
+void require_models();
+
 /// Whether a stage that is on asks where the person is.
 bool finds_person(const Chain& chain);
 
-/// The network's mask: Gray, 256x144 whatever the source's shape, and 255 on the person. Throws without the
+/// The network's mask: Gray, small, and 255 on the person. Throws without the
 /// model.
 PictureId rough_person_mask(Wiring& wiring);
 
 /// The same at the source's size, with a clean edge.
 PictureId person_mask(Wiring& wiring);
+
+/// The picture, which has the source's size, with no trace of the room in the person's edge.
+PictureId in_own_colors(const Stage& served, PictureId picture, Wiring& wiring);
+
+namespace cuda {
+Launcher shrink_launcher, person_launcher, edge_launcher, own_colors_launcher;
+}
 
 }  // namespace halotone

@@ -57,21 +57,30 @@ class Planner final : public Wiring {
         options_(options),
         gpu_(gpu),
         builder_(source, gpu, options.block),
-        layers_(plan_unpacking(builder_)),
-        named_{{std::string(kSourceLayer), layers_}},
+        reframer_(std::ranges::find_if(
+            chain, [](const Stage& stage) { return stage.enabled && stage.filter->reframes; })),
+        layers_(plan_unpacking(builder_, reframer_ != chain.end())),
         bare_source_(layers_.color),
         hider_(room_hider(chain)),
         earlier_(earlier) {
     builder_.plan.hides_room = hider_ != nullptr;
-    if (hider_ != nullptr) with_room_[bare_source_] = std::nullopt;
     builder_.plan.tables.reserve(chain.size());
   }
 
   Plan plan() && {
+    if (reframer_ != chain_.end()) {
+      builder_.stage = reframer_->id;
+      layers_ = reframer_->filter->wire(*reframer_, *this);
+      list_pending();
+      bare_source_ = layers_.color;
+    }
+    named_[std::string(kSourceLayer)] = layers_;
+    if (hider_ != nullptr) with_room_[bare_source_] = std::nullopt;
     for (place_ = 0; place_ < std::ssize(chain_); ++place_) {
       const Stage& stage = chain_[place_];
       builder_.stage = stage.id;
-      if (stage.enabled) add_stage(in_pixels(stage, layout_of(layers_.color).size.height));
+      if (stage.enabled && !stage.filter->reframes)
+        add_stage(in_pixels(stage, layout_of(layers_.color).size.height));
       if (!stage.name.empty()) named_[stage.name] = layers_;
     }
     std::vector<Pass>& passes = builder_.plan.passes;
@@ -95,6 +104,7 @@ class Planner final : public Wiring {
   [[nodiscard]] PictureId bare_source() const override { return bare_source_; }
   [[nodiscard]] Layout layout_of(PictureId id) const override { return builder_.layout_of(id); }
   [[nodiscard]] const Chain& chain() const override { return chain_; }
+  [[nodiscard]] Size framed_size() const override { return builder_.plan.source.framed_size(); }
 
   PictureId run(const Stage& stage, std::vector<PictureId> reads) override {
     // The user's block shape is for the stage itself, so what serves it runs in its best.
@@ -305,6 +315,7 @@ class Planner final : public Wiring {
   PlanOptions options_;
   std::optional<GpuLimits> gpu_;
   PlanBuilder builder_;
+  Chain::const_iterator reframer_;
   ColorAndAlpha layers_;
   std::map<std::string, ColorAndAlpha> named_;
   PictureId bare_source_;

@@ -62,6 +62,7 @@ struct Helper {
   std::string_view name;
   Variant variant;
   PassFunction (*prepare_cpu)(const Pass&, Store&);
+  bool counts = false;  ///< What it writes starts with an int, which is reported with its time.
 };
 
 /// An AlphaOp reads the colour, and then its alpha.
@@ -89,6 +90,11 @@ struct Pass {
   Block block;
   Layout input;
   Layout output;  ///< Gray or Bgr, but Bgra for the last pass on a GPU or with alpha.
+
+  [[nodiscard]] bool counts() const {
+    const auto* helper = std::get_if<const Helper*>(&task);
+    return helper != nullptr && (*helper)->counts;
+  }
 
   /// The core of a pass that has one.
   [[nodiscard]] const Stage& stage() const { return core.value(); }

@@ -33,8 +33,9 @@ class PlanBuilder {
   Block block_;
 };
 
-/// Fills the plan's `unpack`, and returns what the chain is given.
-ColorAndAlpha plan_unpacking(PlanBuilder& builder);
+/// Fills the plan's `unpack`, and returns what the chain is given. For a stage that `reframes`, that is all
+/// that the crop may move in, at its own size.
+ColorAndAlpha plan_unpacking(PlanBuilder& builder, bool reframes);
 
 /// Calls `visit` for each of the passes and their helpers, in the order in which they run.
 template <class Visit>

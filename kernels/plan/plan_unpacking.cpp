@@ -2,10 +2,12 @@
 
 namespace halotone {
 
-ColorAndAlpha plan_unpacking(PlanBuilder& builder) {
-  const FrameFormat& format = builder.plan.source;
+ColorAndAlpha plan_unpacking(PlanBuilder& builder, bool reframes) {
+  FrameFormat format = builder.plan.source;
   require_size_within_limits(format.size, "the picture");
   require_size_within_limits(format.framed_size(), "the picture");
+  if (reframes) format.framing.size = {};
+  if (reframes && format.framing.crop_may_move) format.framing.crop = {};
   if (const std::optional<Layout> plain = plain_layout(format)) return {builder.add_picture(*plain)};
 
   const auto add = [&](Pass pass) { return builder.plan.unpack.emplace_back(std::move(pass)).writes; };

@@ -28,6 +28,7 @@ class Wiring {
 
   [[nodiscard]] virtual Layout layout_of(PictureId picture) const = 0;
   [[nodiscard]] virtual const Chain& chain() const = 0;
+  [[nodiscard]] virtual Size framed_size() const = 0;
 
   /// One pass of a stage's own kernel, on up to three pictures. It may be another filter's, made for the
   /// purpose.

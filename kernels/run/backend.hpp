@@ -29,6 +29,7 @@ struct Targets {
 /// Microseconds.
 struct Timings {
   std::vector<double> passes;
+  std::vector<int> counts;  ///< For each pass, the faces that it tracks, or -1.
   double upload = 0;
   double unpack = 0;
   double map = 0;

@@ -16,6 +16,11 @@ class PreparedPlan {
 
   [[nodiscard]] const Plan& plan() const { return *plan_; }
 
+  /// Where the count of that pass is, just after it has run. Null if it has none, or is the last.
+  [[nodiscard]] const void* count_of(std::size_t pass) const {
+    return plan_->passes[pass].counts() ? pictures_[plan_->passes[pass].writes].data : nullptr;
+  }
+
   /// Runs or queues every pass. `mark` is called with 0 after unpacking, and with n after the nth pass.
   void run(const Frame& frame, ImageView result, const History& history = {},
            const std::function<void(std::size_t)>& mark = nullptr) const;

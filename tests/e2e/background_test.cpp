@@ -111,5 +111,24 @@ TEST_F(BackgroundOutputTest, APaletteForTheBackgroundSpendsNothingOnThePerson) {
   EXPECT_EQ(cheek(picture), cheek(face));
 }
 
+TEST_F(BackgroundOutputTest, RenderCoversAFaceFromBeforeItIsFoundAndFollowsAtOneSize) {
+  HALOTONE_NEEDS_PERSON_MODEL()
+  for (int frame = 0; frame < 12; ++frame) {
+    const Image picture = frame < 8 ? flat({512, 288}, 0x303030) : astronaut();
+    cv::imwrite(fmt::format("in{:02}.png", frame), as_mat(picture.view()));
+  }
+  ASSERT_TRUE(succeeded(
+      halotone("render in%02d.png --fps 10 --chain tone:brightness=1 --only faces -o out%02d.png")));
+  const auto is_covered = [](int number) {
+    return cv::imread(fmt::format("out{:02}.png", number)).at<cv::Vec3b>(125, 225) == cv::Vec3b::all(255);
+  };
+  for (int number = 1; number <= 12; ++number) EXPECT_EQ(is_covered(number), number >= 5) << number;
+
+  ASSERT_TRUE(succeeded(
+      halotone("render in%02d.png --fps 10 --crop 9:16 --follow --background blur -o tall%02d.png")));
+  for (const char* name : {"tall01.png", "tall12.png"})
+    EXPECT_EQ(cv::imread(name).size(), cv::Size(162, 288));
+}
+
 }  // namespace
 }  // namespace halotone::test

@@ -153,7 +153,7 @@ TEST_F(RenderTest, ATransparentPictureThroughAPaletteIsASprite) {
       "-f lavfi -i testsrc2=64x64,format=rgba,geq=r='r(X,Y)':g='g(X,Y)':b='b(X,Y)':a='4*X' -frames:v 1 "
       "in.png");
   for (const std::string output :
-       {"--look pico8 -o a.png", "--palette ega -o b.png", "--look gameboy -o a.webp"}) {
+       {"--look pico8 -o a.png", "--palette ega -o b.png", "--look gameboy --cell 4 -o a.webp"}) {
     ASSERT_TRUE(succeeded(halotone("render in.png " + output)));
     const std::string file = words(output).back();
     const std::string alpha =

@@ -41,7 +41,7 @@ TEST_F(ViewerTest, TunesACameraWithTheMouseAndRecordsIt) {
   ASSERT_TRUE(succeeded(quit()));
 
   const Json stats = Json::parse(read_file("s.json"));
-  EXPECT_EQ(stats["chain"], "grayscale,blur:k=64,quantize:palette=c64");
+  EXPECT_EQ(stats["chain"], "grayscale,blur:k=64,quantize:palette=c64:match=luma:dither=bayer4");
   EXPECT_THAT(stats["block"], testing::MatchesRegex(has_blocks ? "[2-5][0-9]x8" : "auto"));
   EXPECT_EQ(stats["passes"].size(), 3);
   EXPECT_GT(stats["latency_ms"]["median"], 0);
@@ -50,7 +50,7 @@ TEST_F(ViewerTest, TunesACameraWithTheMouseAndRecordsIt) {
   const Palette pixels = colors_of(movie.frames.back().view());
   EXPECT_EQ(movie.frames.back().layout().size, (Size{320, 240}));
   EXPECT_THAT(std::set(pixels.begin(), pixels.end()),
-              testing::IsSubsetOf(output_palette(chain_of("quantize:palette=c64"))));
+              testing::IsSubsetOf(output_palette(chain_of("quantize:palette=c64:match=luma:dither=bayer4"))));
 }
 
 TEST_F(ViewerTest, TheScreenAndASnapshotShowExactlyTheFilteredPicture) {
@@ -82,7 +82,7 @@ TEST_F(ViewerTest, ComesBackAsItWasLeftOnlyWithNoArguments) {
             std::tuple("demo", look, true));
 
   ASSERT_TRUE(succeeded(halotone(words("--frames 2 --stats s.json"))));
-  EXPECT_EQ(Json::parse(read_file("s.json"))["chain"], kDefaultChain);
+  EXPECT_EQ(Json::parse(read_file("s.json"))["chain"], kViewerChain);
 }
 
 TEST_F(ViewerTest, OpensAClipAndExportsPartOfIt) {

@@ -76,6 +76,9 @@ TEST_P(HiddenRoomTest, NoRandomChainShowsIt) {
       stage.name = "layer" + std::to_string(place);
       stage.enabled = below(8) > 0;
       if (filter.name == "blend" && place > 0 && below(2) == 0) stage["with"] = chain[below(place)].name;
+      // The face detector samples the wallpaper too, and would place a face a pixel apart in the two rooms.
+      if (filter.name == "blend" && stage.choice("mask") == "faces") stage["mask"] = "person";
+      if (filter.name == "follow") stage["zoom"] = 1.0;
       if (stage.palette() != nullptr && below(2) == 0) *stage.palette() = {.name = "auto"};
       chain.push_back(std::move(stage));
     }
@@ -88,13 +91,26 @@ TEST_P(HiddenRoomTest, NoRandomChainShowsIt) {
     if (below(4) == 0) choices.mix["amount"] = 0.5;
     if (below(4) == 0) choices.look = adapted(choices.look);
     chain = choices.chain();
+    const bool blurs = chain_text(chain, ",", Defaults::Named).find("fill=blur") != std::string::npos;
     // How much light there is in the room is no secret.
     for (Stage& stage : chain) {
       if (stage.filter->name == "levels") stage["amount"] = 0.0;
       // A wider blur samples the wallpaper, so that it comes out in one colour or the other.
       if (stage.filter->name == "background") stage["k"] = 12.0;
+      // After a curve, the two wallpapers no longer blur to the same colour.
+      if (blurs && stage.filter->may_see_room && stage.filter->name != "background") stage.enabled = false;
     }
     ASSERT_TRUE(hides_room(chain, {.fuse = turn % 3 == 0})) << "turn " << turn;
+  }
+}
+
+TEST_P(HiddenRoomTest, NeitherFollowingNorFacesShowIt) {
+  for (const char* text : {"follow,background:fill=00B140", "background:fill=00B140,follow,blend:amount=0",
+                           "background:fill=00B140,blend:mask=faces"}) {
+    const Image result = filmed_in(0, chain_of(text), {}, {});
+    EXPECT_EQ(colors_of(to_image(as_mat(result.view())(cv::Rect(0, 0, 12, 12))).view()),
+              Palette(144, 0x00B140))
+        << text;
   }
 }
 

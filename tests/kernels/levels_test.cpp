@@ -41,10 +41,10 @@ TEST(LevelsCurveTest, NeverFallsOrJumps) {
   }
 }
 
-TEST_P(LevelsTest, RaisesADimFaceAndLeavesAGoodOne) {
+TEST_P(LevelsTest, TheSceneMeterRaisesADimFaceAndLeavesAGoodOne) {
   const Image face = astronaut();
   const auto level_in = [&](double light) {
-    return face_level(run("levels", filmed(face, light), {}, Continuity::Restart));
+    return face_level(run("levels:meter=scene", filmed(face, light), {}, Continuity::Restart));
   };
   EXPECT_NEAR(level_in(1), face_level(face), 5);
   for (const double light : {0.2, 0.3, 0.5})
@@ -53,12 +53,13 @@ TEST_P(LevelsTest, RaisesADimFaceAndLeavesAGoodOne) {
 
 TEST_P(LevelsTest, LeavesDarknessDark) {
   const Image night = filmed(flat({160, 90}, 0x050505), 1, 2);
-  EXPECT_LE(cv::norm(as_mat(converted(run("levels", night).view(), Format::Bgr).view()), cv::NORM_INF),
-            cv::norm(as_mat(night.view()), cv::NORM_INF) + 2);
+  EXPECT_LE(
+      cv::norm(as_mat(converted(run("levels:meter=scene", night).view(), Format::Bgr).view()), cv::NORM_INF),
+      cv::norm(as_mat(night.view()), cv::NORM_INF) + 2);
 }
 
 TEST_P(LevelsTest, DoesNotPump) {
-  const Chain chain = chain_of("levels");
+  const Chain chain = chain_of("levels:meter=scene");
   const Image face = astronaut();
   const auto probe = [&](Image picture) {
     picture.view().set(0, 0, 0x282828);
@@ -75,7 +76,7 @@ TEST_P(LevelsTest, DoesNotPump) {
 }
 
 TEST_P(LevelsTest, FollowsAChangeSmoothlyAndWithinTwoSeconds) {
-  const Chain chain = chain_of("levels");
+  const Chain chain = chain_of("levels:meter=scene");
   const Image face = astronaut();
   const Image dim = filmed(face, 0.25);
   const double settled = face_level(run(chain, dim));
@@ -96,7 +97,7 @@ TEST_P(LevelsTest, DoesNotMeterWhatIsTransparent) {
   const Frame sprite = make_frame(Layout{{40, 40}, Format::Bgra}, [](int channel, int x, int) {
     return channel == PixelFormat::kAlphaChannel ? (x < 4 ? 255 : 0) : 66;
   });
-  EXPECT_EQ(run(chain_of("levels"), sprite).view().get(0, 0), gray_color(173))
+  EXPECT_EQ(run(chain_of("levels:meter=scene"), sprite).view().get(0, 0), gray_color(173))
       << "132, and a third of the way to white";
 }
 

@@ -44,12 +44,13 @@ TEST_P(PersonTest, TheNetworkAgreesWithMediaPipe) {
       {48, 150}, {44, 152}, {38, 156},  {34, 162}, {31, 166}, {28, 170}, {27, 173}, {25, 175}, {24, 176}};
   const Filter rough{
       .wire = [](const Stage&, Wiring& wiring) { return ColorAndAlpha{rough_person_mask(wiring)}; }};
-  const Image mask = run(Chain{{.filter = &rough}}, astronaut());
+  const Image mask = run(Chain{{.filter = &rough}, built_in_stage("grayscale")}, astronaut());
   double both = 0;
   double either = 0;
   for (int row = 0; row < std::ssize(runs); ++row) {
-    for (int x = 0; x < person::kMaskWidth; ++x) {
-      const bool ours = luma(mask.view().get(x, 4 * row + 2)) > 127;
+    for (int x = 0; x < person::kWideInput.width; ++x) {
+      const bool ours =
+          luma(mask.view().get(x * mask.view().width / 256, (4 * row + 2) * mask.view().height / 144)) > 127;
       const bool theirs = x >= runs[row].first && x < runs[row].second;
       both += ours && theirs ? 1 : 0;
       either += ours || theirs ? 1 : 0;
@@ -82,8 +83,8 @@ TEST_P(PersonTest, EveryBackendGivesTheSameBytesFrameAfterFrame) {
 TEST_P(PersonTest, BackgroundsAndMasksAreTheirFormulas) {
   const Image picture = astronaut({203, 131});
   for (const char* text :
-       {"background", "background:k=40", "grayscale,background:k=1", "background:fill=transparent",
-        "tone:gamma=3,blend:mask=person", "grayscale,blend:mask=background:amount=0.7:mode=screen"}) {
+       {"background", "background:k=40", "grayscale,background:k=1", "tone:gamma=3,blend:mask=person",
+        "grayscale,blend:mask=background:amount=0.7:mode=screen"}) {
     const Chain chain = chain_of(text);
     EXPECT_TRUE(same(run(chain, picture, {}, Continuity::Restart).view(),
                      by_the_formulas(chain, picture.view()).view()))
@@ -125,7 +126,9 @@ TEST_P(PersonTest, NobodyInViewGivesAnEmptyMask) {
 
 TEST_P(PersonTest, TheBlurHasNoHalo) {
   // An orange suit before a gray wall: what the blur adds to the wall came from the person.
-  const Image picture = converted(run("background:fill=808080", astronaut()).view(), Format::Bgr);
+  const Image picture = flat({512, 288}, 0x808080);
+  as_mat(astronaut().view())
+      .copyTo(as_mat(picture.view()), as_mat(person_in(astronaut().view()).view()) > 200);
   const cv::Mat near =
       (as_mat(person_in(picture.view()).view()) == 0) &
       (as_mat(
@@ -167,7 +170,7 @@ TEST_P(PersonTest, ColoursPicturesAndClipsStandBehind) {
 
 TEST_P(PersonTest, TheNetworkRunsOnceAndOnTheSource) {
   const Image face = astronaut();
-  run("quantize:palette=mono,levels,background,blend:mask=person", face, {.fuse = true});
+  run("quantize:palette=mono,levels:meter=scene,background,blend:mask=person", face, {.fuse = true});
   EXPECT_EQ(join(pipeline().plan().passes, " ", &Pass::name),
             "shrink person edge quantize levels background blend");
   cv::Mat alpha;
@@ -189,7 +192,75 @@ TEST_P(PersonTest, LevelsFavoursThePersonOnceThereIsAMask) {
   const auto cheek = [&](const char* chain) {
     return luma(run(chain, picture, {}, Continuity::Restart).view().get(85, 128));
   };
-  EXPECT_GT(cheek("levels,background"), cheek("levels") + 40);
+  EXPECT_GT(cheek("levels:meter=scene,background"), cheek("levels:meter=scene") + 40);
+}
+
+/// The astronaut before a flat wall, at that share of her size, and where she then is.
+std::pair<Image, cv::Mat> before_a_wall(Color wall, Size size, double scale, cv::Point corner) {
+  cv::Mat person, matte;
+  cv::resize(as_mat(astronaut().view()), person, {}, scale, scale, cv::INTER_AREA);
+  cv::resize(as_mat(person_in(astronaut().view()).view()), matte, person.size());
+  cv::erode(matte, matte, cv::Mat());
+  cv::GaussianBlur(matte, matte, {}, 1.5 * scale);
+  const cv::Rect place = cv::Rect(corner, person.size()) & cv::Rect(0, 0, size.width, size.height);
+  const cv::Rect part = place - corner;
+  cv::Mat share, whole = cv::Mat::zeros(size.height, size.width, CV_8U);
+  matte(part).convertTo(share, CV_32F, 1.0 / 255);
+  Image picture = flat(size, wall);
+  cv::blendLinear(person(part), as_mat(picture.view())(place), share, 1 - share,
+                  as_mat(picture.view())(place));
+  matte(part).copyTo(whole(place));
+  return {std::move(picture), whole};
+}
+
+double overlap_of(const cv::Mat& a, const cv::Mat& b) {
+  return cv::countNonZero((a > 127) & (b > 127)) /
+         static_cast<double>(cv::countNonZero((a > 127) | (b > 127)));
+}
+
+TEST_P(PersonTest, FindsThemInDimLightInATallPictureAndAcrossTheRoom) {
+  const Image face = astronaut();
+  EXPECT_GT(
+      overlap_of(mask_of(filmed(face, 0.12, 1), Continuity::Restart), as_mat(person_in(face.view()).view())),
+      0.93);
+  const auto [tall, tall_matte] = before_a_wall(0xB0B8C0, {360, 640}, 1.2, {-70, 295});
+  EXPECT_GT(overlap_of(mask_of(tall, Continuity::Restart), tall_matte), 0.9);
+  const auto [far, far_matte] = before_a_wall(0xB0B8C0, {1280, 720}, 0.6, {800, 547});
+  for (const Continuity step : {Continuity::Restart, Continuity::Next})
+    EXPECT_GT(overlap_of(mask_of(far, step), far_matte), 0.85);
+}
+
+TEST_P(PersonTest, TheWindowFollowsAWalkerAndTakesInASecondPerson) {
+  Pipeline cpu(make_cpu_backend());
+  const Chain chain = chain_of("background:fill=transparent");
+  const auto [other, other_matte] = before_a_wall(0xB0B8C0, {640, 360}, 0.5, {400, 216});
+  for (int turn = 0; turn < 14; ++turn) {
+    auto [picture, matte] = before_a_wall(0xB0B8C0, {640, 360}, 0.5, {6 * turn, 216});
+    if (turn >= 7) {
+      as_mat(other.view()).colRange(400, 640).copyTo(as_mat(picture.view()).colRange(400, 640));
+      matte = matte | other_matte;
+    }
+    Frame frame = picture.view();
+    frame.time = turn / 10.0;
+    const Image result = run(chain, frame);
+    cpu.configure(chain, frame.format, {});
+    const Image expected(cpu.bgra_layout());
+    cpu.run(frame, {.pictures = {expected.view()}});
+    EXPECT_TRUE(same(result.view(), expected.view())) << turn;
+    cv::Mat alpha;
+    cv::extractChannel(as_mat(result.view()), alpha, 3);
+    EXPECT_GT(overlap_of(alpha, matte), turn >= 7 && turn < 12 ? 0.4 : 0.8) << turn;
+  }
+}
+
+TEST_P(PersonTest, AGreenScreenLeavesNoRim) {
+  const auto [picture, matte] = before_a_wall(0x20D040, {1024, 576}, 2, {0, 0});
+  const auto green_pixels = [](const Image& image) {
+    std::vector<cv::Mat> planes;
+    cv::split(as_mat(image.view()), planes);
+    return cv::countNonZero(planes[1] - cv::max(planes[0], planes[2]) > 16);
+  };
+  EXPECT_LT(green_pixels(run("background:fill=808080", picture)), 40);
 }
 
 }  // namespace

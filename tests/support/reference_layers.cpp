@@ -51,8 +51,9 @@ Image laid_over(const Stage& stage, ConstImageView in, ConstImageView source) {
   const auto mode = modes.at(stage.choice("mode"));
   const int amount = static_cast<int>(std::lround(256 * stage.real("amount")));
   return each_byte(in.size(), [&](int x, int y, int channel) {
-    int m =
-        where == "none" ? 255 : luma((where == "source" ? source : ConstImageView(person.view())).get(x, y));
+    int m = where == "none" ? 255 : 0;
+    if (where != "none" && where != "faces")
+      m = luma((where == "source" ? source : ConstImageView(person.view())).get(x, y));
     if (where == "background") m = 255 - m;
     const int u = byte_at(source, x, y, channel);
     return towards(u, mode(u, byte_at(in, x, y, channel)), towards(0, m + m / 128, amount));
@@ -159,7 +160,10 @@ Image with_levels(const Stage& stage, ConstImageView in) {
 std::optional<Image> layered_by_the_formulas(const Stage& stage, ConstImageView in, ConstImageView source) {
   if (stage.filter->name == "blend") return laid_over(stage, in, source);
   if (stage.filter->name == "background") return with_background(stage, in, source);
-  if (stage.filter->name == "levels") return with_levels(stage, in);
+  if (stage.filter->name == "levels" && stage.choice("meter") == "scene") return with_levels(stage, in);
+  // These pictures have no faces, so there is no light to correct and nobody to follow.
+  if (stage.filter->name == "levels" || stage.filter->name == "follow")
+    return each_byte(in.size(), [&](int x, int y, int channel) { return byte_at(in, x, y, channel); });
   return std::nullopt;
 }
 

@@ -62,7 +62,12 @@ void LooksPanel::draw_saver() {
 void LooksPanel::draw_heading() {
   ImGui::AlignTextToFramePadding();
   text("Looks");
-  align_right(em(9.75F));
+  align_right(em(14.6F));
+  if (bool follows = editor_.choices.follows();
+      checkbox("Follow", follows,
+               "Keeps people framed. It zooms to them, or moves a crop such as 9:16.\n--follow"))
+    editor_.choices.set_follows(follows);
+  align_right(em(9.4F));
   if (bool adapts = picker_.adapts(); checkbox(
           "Adapt", adapts,
           "Fits the looks that you pick to the picture: their lengths scale with its size, and their levels "

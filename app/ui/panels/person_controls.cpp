@@ -73,15 +73,16 @@ void draw_background_controls(Editor& editor, FileDialog& dialog) {
 }
 
 void draw_only_control(Editor& editor) {
-  constexpr std::array kScopes{"all", "person", "background"};
+  constexpr std::array kScopes{"all", "person", "background", "faces"};
   const std::array options{
       Segment{"All", "The look is on the whole picture."},
       needing_person("Person", "The look is on the person alone.\n--only person"),
-      needing_person("Background", "The look is on all but the person.\n--only background")};
+      needing_person("Room", "The look is on all but the person.\n--only background"),
+      needing_person("Faces", "The look is on every face, with a wide margin.\n--only faces")};
   const Group group("only");
   ImGui::AlignTextToFramePadding();
   text("Look on", theme::kDim);
-  ImGui::SameLine(ImGui::GetStyle().WindowPadding.x + em(5.5F));
+  ImGui::SameLine(ImGui::GetStyle().WindowPadding.x + em(4.25F));
   const auto chosen = std::ranges::find(kScopes, editor.choices.scope()) - kScopes.begin();
   if (const auto pressed = segments(options, chosen))
     attempt([&] { editor.use_scope(kScopes.at(*pressed)); });

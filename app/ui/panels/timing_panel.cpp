@@ -23,6 +23,7 @@ void draw_figure(const char* name, const std::string& value, std::string_view he
 }
 
 void draw_pass(const PassStats& pass, ImVec2 size, bool on_gpu) {
+  const std::string title = pass.faces < 0 ? pass.name : fmt::format("{}: {}", pass.name, pass.faces);
   const std::string how = on_gpu ? fmt::format("{}  ·  {}", pass.variant, to_text(pass.block)) : "on the CPU";
   const Box box = canvas(pass.name, size,
                          fmt::format("{}: {}\nThe median and the history of {} over the last {} frames.",
@@ -34,15 +35,15 @@ void draw_pass(const PassStats& pass, ImVec2 size, bool on_gpu) {
   const std::string time_text = duration_text(median);
   if (size.y < em(2)) {
     const float room = inner.size.x - ImGui::CalcTextSize(time_text.c_str()).x - em(0.25F);
-    draw_text(inner.at(0, 0.5F), fitted(pass.name, room), theme::kText, {0, 0.5F});
+    draw_text(inner.at(0, 0.5F), fitted(title, room), theme::kText, {0, 0.5F});
     draw_text(inner.at(1, 0.5F), time_text, theme::kAccent, {1, 0.5F});
     return;
   }
   draw.PushClipRect(inner.corner, inner.far_corner(), true);
   // A wide card has the time beside its name. A narrow one gives it the second line.
   const bool wide =
-      size.x >= em(9) && ImGui::CalcTextSize((pass.name + time_text).c_str()).x + em(0.5F) < inner.size.x;
-  draw_text(inner.corner, pass.name, theme::kText);
+      size.x >= em(9) && ImGui::CalcTextSize((title + time_text).c_str()).x + em(0.5F) < inner.size.x;
+  draw_text(inner.corner, title, theme::kText);
   if (wide) draw_text(inner.at(1, 0), time_text, theme::kAccent, {1, 0});
   draw_text(inner.corner + ImVec2(0, em(1.05F)), wide ? how : time_text, wide ? theme::kDim : theme::kAccent);
   // From zero to twice the median, so that the plot's height means the same in every card.

@@ -35,6 +35,9 @@ class CpuBackend final : public Backend {
     double begun = now();
     plan_.run(on_host(frame), result_, history_, [&](std::size_t pass) {
       const double ended = now();
+      if (const auto* count = pass > 0 ? static_cast<const int*>(plan_.count_of(pass - 1)) : nullptr;
+          pass > 0)
+        timings.counts.push_back(count != nullptr ? *count : -1);
       (pass == 0 ? timings.unpack : timings.passes.emplace_back()) =
           1e6 * (ended - std::exchange(begun, ended));
     });

@@ -9,6 +9,7 @@
 #include "kernels/base/trace.hpp"
 #include "kernels/device/device_frame.hpp"
 #include "kernels/palette/kmeans.hpp"
+#include "kernels/run/remembered.hpp"
 
 namespace halotone {
 namespace cuda {
@@ -56,6 +57,10 @@ class CudaBackend final : public Backend {
     Slot& slot = slots_[submitted_ % kMaxInFlight];
     slot.passes = plan.passes.size();
     slot.unpacks = !plan.unpack.empty();
+    slot.counts_any = std::ranges::any_of(plan.passes, &Pass::counts);
+    if (const Layout room = layout_for_values<int>(static_cast<int>(slot.passes));
+        slot.counts_any && room.bytes() > slot.pinned.layout().bytes())
+      slot.pinned.reshape(room, Memory::Pinned);
     if (slot.after_pass.size() <= slot.passes) slot.after_pass.resize(slot.passes + 1);
     history_.advance(step);
     const Frame input = upload(frame, slot);
@@ -64,7 +69,10 @@ class CudaBackend final : public Backend {
                                  : slot.outputs.within({}, [&] { return slot.outputs.image(plan.output()); });
     compute_.wait_for(slot.uploaded);
     slot.started.record(compute_);
-    plan_.run(input, result, history_, [&](std::size_t pass) { slot.after_pass[pass].record(compute_); });
+    plan_.run(input, result, history_, [&](std::size_t pass) {
+      if (pass > 0) copy_count(pass - 1, slot);
+      slot.after_pass[pass].record(compute_);
+    });
     download(result, targets, slot);
     if (targets.surface != nullptr) {
       compute_.wait_for(slot.downloaded);
@@ -82,6 +90,7 @@ class CudaBackend final : public Backend {
         .unpack = slot.unpacks ? slot.after_pass.front().microseconds_since(slot.started) : 0,
         .map = slot.map_microseconds,
         .download = slot.has_download ? slot.downloaded.microseconds_since(slot.after_pass[slot.passes]) : 0};
+    if (slot.counts_any) timings.counts.assign(slot.counts(), slot.counts() + slot.passes);
     for (std::size_t pass = 1; pass <= slot.passes; ++pass)
       timings.passes.push_back(slot.after_pass[pass].microseconds_since(slot.after_pass[pass - 1]));
     return timings;
@@ -134,11 +143,15 @@ class CudaBackend final : public Backend {
     explicit Slot(CudaBackend& backend)
         : inputs(backend.upload_, backend.gpu_.limits), outputs(backend.compute_, backend.gpu_.limits) {}
 
+    [[nodiscard]] int* counts() const { return reinterpret_cast<int*>(pinned.view().data); }
+
     Workspace inputs, outputs;
     Event decoded{cudaEventDisableTiming};
     Event begun, uploaded, started, converted;
     Event downloaded{cudaEventBlockingSync};  // Waiting for it takes no CPU time.
     std::vector<Event> after_pass;            // The first is after unpacking.
+    Image pinned;
+    bool counts_any = false;
     double map_microseconds = 0;
     std::size_t passes = 0;
     bool unpacks = false;
@@ -161,9 +174,9 @@ class CudaBackend final : public Backend {
   [[nodiscard]] bool readable_in_place(const Frame& frame) const {
     if (frame.memory != Memory::Device) return false;
     const auto [data, pitch] = frame.planes[0];
-    if (const std::optional<Layout> plain = plain_layout(frame.format))
-      return is_like_our_own({data, plain->size.width, plain->size.height, pitch, plain->format});
-    return has_whole_words(frame);
+    if (!plan_.plan().unpack.empty()) return has_whole_words(frame);
+    const Layout plain = plan_.plan().pictures.front().layout;
+    return is_like_our_own({data, plain.size.width, plain.size.height, pitch, plain.format});
   }
 
   Frame upload(const Frame& frame, Slot& slot) {
@@ -181,6 +194,11 @@ class CudaBackend final : public Backend {
                       : frame;
     slot.uploaded.record(upload_);
     return input;
+  }
+
+  void copy_count(std::size_t pass, const Slot& slot) {
+    if (slot.counts_any) slot.counts()[pass] = -1;
+    if (const void* count = plan_.count_of(pass)) copy(slot.counts() + pass, count, sizeof(int), compute_);
   }
 
   ImageView map(DeviceSurface& surface, Slot& slot) {

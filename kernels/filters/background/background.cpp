@@ -64,12 +64,13 @@ ColorAndAlpha wire_background(const Stage& stage, Wiring& wiring) {
   const PictureId mask =
       hides_person ? wiring.run({make_curve([](int level) { return 255 - level; })}, person_mask(wiring))
                    : person_mask(wiring);
-  const ColorAndAlpha picture = wiring.at_cell(wiring.picture(), 1);
+  ColorAndAlpha picture = wiring.at_cell(wiring.picture(), 1);
   if (blurs_background(stage)) {
     std::vector reads{picture.color, mask};
     if (picture.alpha) reads.push_back(*picture.alpha);
     return {wiring.run(stage, {picture.color, mask, blurred_backdrop(stage, reads, wiring)}), picture.alpha};
   }
+  if (!only_samples(stage)) picture.color = in_own_colors(stage, picture.color, wiring);
   const PictureId shown = picture.alpha ? wiring.alpha_op(AlphaOp::Premultiply, mask, *picture.alpha) : mask;
   if (only_samples(stage) || fill_of(stage).name == "transparent")
     return {wiring.alpha_op(AlphaOp::ClearHidden, picture.color, shown), shown};

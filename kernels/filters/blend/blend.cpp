@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernels/base/parallel.hpp"
+#include "kernels/faces/faces.hpp"
 #include "kernels/image/row_converter.hpp"
 #include "kernels/image/vectors.hpp"
 #include "kernels/person/person.hpp"
@@ -62,6 +63,7 @@ bool masks_by_person(const Stage& stage) {
 std::optional<ColorAndAlpha> mask_layer(const Stage& stage, Wiring& wiring) {
   if (masks_by_person(stage)) return ColorAndAlpha{person_mask(wiring)};
   if (stage.choice("mask") == "none") return std::nullopt;
+  if (masks_by_faces(wiring.chain(), stage)) return ColorAndAlpha{faces_mask(wiring)};
   const ColorAndAlpha layer = wiring.layer(stage.choice("mask"));
   return ColorAndAlpha{.color = layer.color, .cell = layer.cell};
 }
@@ -142,11 +144,11 @@ Filter blend_filter() {
                                   "difference"},
                       .label = "Mode"},
                      {.key = "mask",
-                      .help = "Where the picture shows: everywhere, on the person, behind them, or where a "
-                              "layer is bright.",
+                      .help = "Where the picture shows: everywhere, on the person, behind them, on every "
+                              "face, or where a layer is bright.",
                       .kind = Layer,
                       .initial = "none",
-                      .choices = {"none", "person", "background", "source"},
+                      .choices = {"none", "person", "background", "faces", "source"},
                       .label = "Where"}},
           .variants = {{"quads", "Four pixels a thread from each picture, in whole words.",
                         HALOTONE_LAUNCHER(blend_launcher),

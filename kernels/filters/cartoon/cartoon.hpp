@@ -30,7 +30,6 @@ struct CartoonTones {
 
   HALOTONE_PORTABLE Color operator()(int x, int y) const {
     const auto gray_at = [&](int down) { return byte_of(clean(x, y + down), 3); };
-    const auto least = [](int a, int b) { return a < b ? a : b; };
     // Eyes and teeth lie in shadow, but are drawn white: they are pale slits between darker things.
     const Rgb own = channels_of(clean(x, y));
     const int over_upper = gray_at(0) - least(gray_at(-4), gray_at(-8));

@@ -17,15 +17,6 @@
 
 #include "kernels/image/sampling.hpp"
 
-/// Before a loop over taps. With that gone, the CPU's loop over a row is the innermost, and is vectorized.
-#if defined(__CUDA_ARCH__)
-#define HALOTONE_UNROLLED _Pragma("unroll")
-#elif defined(__CUDACC__)
-#define HALOTONE_UNROLLED
-#else
-#define HALOTONE_UNROLLED _Pragma("GCC unroll 17")
-#endif
-
 namespace halotone {
 
 /// Four bytes that are mixed alike: a Color, and one more above it.

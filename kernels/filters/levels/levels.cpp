@@ -3,6 +3,8 @@
 #include <array>
 #include <cmath>
 
+#include "kernels/faces/faces.hpp"
+#include "kernels/filters/levels/face_light.hpp"
 #include "kernels/person/person.hpp"
 #include "kernels/plan/plan.hpp"
 #include "kernels/run/remembered.hpp"
@@ -13,18 +15,25 @@ namespace {
 
 std::vector<Param> levels_params() {
   using enum Param::Kind;
-  return {labelled("Strength", {"amount", "How much of the correction is applied.", Real, "1", 0, 1}),
-          labelled("Brightness",
-                   {"target", "The level that a dark subject is raised to.", Integer, "132", 32, 224}),
-          labelled("Most gain", {"limit", "The most that the light is multiplied by. Noise grows as much.",
-                                 Real, "6", 1, 8}),
-          {.key = "pace",
-           .help = "smooth glides to a new light. instant meters each frame alone, so a frame is the same "
-                   "wherever a render starts.",
-           .kind = Choice,
-           .initial = "smooth",
-           .choices = {"smooth", "instant"},
-           .label = "Pace"}};
+  return {
+      labelled("Strength", {"amount", "How much of the correction is applied.", Real, "1", 0, 1}),
+      labelled("Brightness", {"target", "How bright a dim face or scene becomes.", Integer, "132", 32, 224}),
+      labelled("Most gain",
+               {"limit", "The most that the light is multiplied by. Noise grows as much.", Real, "6", 1, 8}),
+      {.key = "pace",
+       .help = "smooth glides to a new light. instant meters each frame alone, so a frame is the same "
+               "wherever a render starts.",
+       .kind = Choice,
+       .initial = "smooth",
+       .choices = {"smooth", "instant"},
+       .label = "Pace"},
+      {.key = "meter",
+       .help = "face corrects a face's exposure, and with none in view does nothing. scene brightens any dim "
+               "picture.",
+       .kind = Choice,
+       .initial = "face",
+       .choices = {"face", "scene"},
+       .label = "Meter"}};
 }
 
 PassFunction meter_on_cpu(const Pass& pass, Store& store) {
@@ -57,13 +66,25 @@ PassFunction meter_on_cpu(const Pass& pass, Store& store) {
 constexpr Helper kMeter{
     "meter", {"one-block", "Histograms in shared memory.", HALOTONE_LAUNCHER(meter_launcher)}, meter_on_cpu};
 
+constexpr Helper kFaceMeter{"face meter",
+                            {"steps", "A thread a level.", HALOTONE_LAUNCHER(face_meter_launcher)},
+                            steps_on_cpu<FaceMeterPass>};
+
 ColorAndAlpha wire_levels(const Stage& stage, Wiring& wiring) {
   ColorAndAlpha picture = wiring.picture();
-  const bool has_mask = finds_person(wiring.chain());
-  std::vector reads{picture.color, has_mask ? rough_person_mask(wiring) : picture.color};
+  constexpr Layout kCurve{{kLevels, 1}, Format::Gray};
+  if (stage.choice("meter") == "face") {
+    if (!nn::has_models()) return picture;
+    const PictureId found = find_faces(
+        stage.choice("pace") == "smooth" ? FaceSearch::ToMeter : FaceSearch::ToMeterEachFrame, wiring);
+    picture.color = wiring.run(
+        stage,
+        {picture.color, wiring.run(kFaceMeter, stage, {picture.color, found, wiring.bare_source()}, kCurve)});
+    return picture;
+  }
+  std::vector reads{picture.color, finds_person(wiring.chain()) ? rough_person_mask(wiring) : picture.color};
   if (picture.alpha) reads.push_back(*picture.alpha);
-  picture.color =
-      wiring.run(stage, {picture.color, wiring.run(kMeter, stage, reads, {{kLevels, 1}, Format::Gray})});
+  picture.color = wiring.run(stage, {picture.color, wiring.run(kMeter, stage, reads, kCurve)});
   return picture;
 }
 
@@ -81,9 +102,9 @@ LevelsSettings levels_settings(const Pass& pass) {
 Filter levels_filter() {
   return {
       .name = "levels",
-      .help = "Follows the light, so that a dim or backlit face has as many tones as a well lit one.",
+      .help = "Corrects the exposure of a dim or backlit face, and leaves a well lit one as it is.",
       .formula =
-          "One curve on each channel, made for each frame from 96x54 samples. [Any "
+          "One curve on each channel, made for each frame. [Any "
           "light](people.md#any-light) defines it.",
       .params = levels_params(),
       .variants = {kVectorized},

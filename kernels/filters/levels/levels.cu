@@ -1,5 +1,7 @@
 #include "kernels/device/launch.cuh"
+#include "kernels/filters/levels/face_light.hpp"
 #include "kernels/filters/levels/levels.hpp"
+#include "kernels/network/steps.cuh"
 #include "kernels/run/remembered.hpp"
 
 namespace halotone::cuda {
@@ -39,6 +41,10 @@ __global__ void __launch_bounds__(kMeterThreads)
 }
 
 }  // namespace
+
+PassFunction face_meter_launcher(const Pass& pass, Workspace& workspace) {
+  return steps_on_gpu<FaceMeterPass>(pass, workspace);
+}
 
 PassFunction meter_launcher(const Pass& pass, Workspace& workspace) {
   return [&past = Remembered::of(pass.owner, layout_for_values<Light>(), workspace), &workspace,

@@ -120,7 +120,7 @@ HALOTONE_PORTABLE int levelled(int byte, const Light& light, const LevelsSetting
 }
 
 namespace cuda {
-Launcher meter_launcher;
+Launcher meter_launcher, face_meter_launcher;
 }  // namespace cuda
 
 }  // namespace halotone

@@ -16,13 +16,12 @@ HALOTONE_PORTABLE int ease_slope(int tolerance) { return 8192 / tolerance; }
 /// never jumps: neighbours that jump at different moments are what ripples.
 HALOTONE_PORTABLE Eased eased(Color pixel, Eased last, int tolerance, int slope) {
   if (last == 0) return pixel | 0x80000000;
-  const auto larger = [](int a, int b) { return a > b ? a : b; };
   const int drift = static_cast<int>(last >> 24) - 128;
   const Rgb change = channels_of(pixel) - channels_of(last);
-  // Not larger(a, -a): inside further maxima, nvcc 13.0 compiles that wrongly for sm_90.
-  const int sudden = 4 * (larger(abs(change.r), larger(abs(change.g), abs(change.b))) - tolerance);
+  // Not most(a, -a): inside further maxima, nvcc 13.0 compiles that wrongly for sm_90.
+  const int sudden = 4 * (most(abs(change.r), most(abs(change.g), abs(change.b))) - tolerance);
   const int lasting = abs(drift) - 2 * tolerance;
-  const Rgb step = shift_rounded(change * clamped(larger(sudden, lasting) * slope >> 8, 0, 256), 8);
+  const Rgb step = shift_rounded(change * clamped(most(sudden, lasting) * slope >> 8, 0, 256), 8);
   const int next_drift = clamped(drift - drift / 8 + luma(change - step), -127, 127);
   return pack(channels_of(last) + step) | static_cast<Eased>(next_drift + 128) << 24;
 }

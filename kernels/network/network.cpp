@@ -1,7 +1,7 @@
 // The network on the CPU. Every inner loop runs along a plane with one weight, which compilers turn into
 // vectors.
 
-#include "kernels/person/network.hpp"
+#include "kernels/network/network.hpp"
 
 #include <algorithm>
 #include <array>
@@ -11,18 +11,13 @@
 #include "kernels/base/parallel.hpp"
 #include "kernels/image/vectors.hpp"
 
-namespace halotone::person {
+namespace halotone::nn {
 namespace {
 
-/// The places whose sums are in registers together. It divides the area of every plane that is more than one
-/// value.
-constexpr int kRun = 48;
-constexpr int kMostTaps = 128;
-
-using Offsets = std::array<int, kMostTaps>;
+using Offsets = std::array<int, 25>;
 
 /// For a run of places, the weighted sum of the values at those offsets from each.
-HALOTONE_WIDE_VECTORS void weigh_run(const int* __restrict from, const Offsets& offsets, int taps,
+HALOTONE_WIDE_VECTORS void weigh_run(const int* __restrict from, const int* offsets, int taps,
                                      const Weights& weights, int* __restrict to) {
   // Left to itself, GCC makes vectors of the taps instead, which is several times as slow.
   using Lanes = int __attribute__((vector_size(32)));
@@ -60,22 +55,24 @@ HALOTONE_WIDE_VECTORS void finish_places(const Layer& layer, int* memory, const 
   if (layer.activation == Sigmoid) activate_all<Sigmoid>(values, count, constants);
   if (layer.activation == None) activate_all<None>(values, count, constants);
   if (layer.addend.planes == 0) return;
+  const int lowest = layer.rectifies_sum ? 0 : -kLargestValue;
   const int* __restrict addend = memory + layer.addend.at(plane, first);
-  for (int place = 0; place < count; ++place) values[place] = limited(values[place] + addend[place]);
+  for (int place = 0; place < count; ++place)
+    values[place] = clamped(values[place] + addend[place], lowest, kLargestValue);
 }
 
 /// The inputs are gathered first, since planes lie a multiple of the cache's size apart, and would evict each
 /// other.
-void dense_run(const Layer& layer, int* memory, const int* constants, int first) {
+void dense_run(const Layer& layer, const std::vector<SparseRow>& rows, int* memory, const int* constants,
+               int first) {
   alignas(32) std::array<int, static_cast<std::size_t>(kMostTaps) * kRun> gathered;
-  Offsets offsets;
-  for (int plane = 0; plane < layer.in.planes; ++plane) {
-    offsets[plane] = plane * kRun;
-    std::copy_n(memory + layer.in.at(plane, first), kRun, &gathered[offsets[plane]]);
-  }
+  for (int plane = 0; plane < layer.in.planes; ++plane)
+    std::copy_n(memory + layer.in.at(plane, first), kRun, &gathered[plane * kRun]);
   for (int plane = 0; plane < layer.out.planes; ++plane) {
-    weigh_run(gathered.data(), offsets, layer.taps(), weights_of(layer, constants, plane),
-              memory + layer.out.at(plane, first));
+    Weights weights = weights_of(layer, constants, plane);
+    weights.taps = rows[plane].weights.data();
+    weigh_run(gathered.data(), rows[plane].offsets.data(), static_cast<int>(rows[plane].offsets.size()),
+              weights, memory + layer.out.at(plane, first));
     finish_places(layer, memory, constants, plane, first, kRun);
   }
 }
@@ -113,7 +110,7 @@ void depthwise_plane(const Layer& layer, const int* in, const Weights& weights, 
   const int places = round_up(pitch * layer.in.height, kRun);
   if (std::ssize(sums) < places) sums.resize(places);
   for (int first = 0; first < places; first += kRun)
-    weigh_run(padded + first, offsets, layer.taps(), weights, &sums[first]);
+    weigh_run(padded + first, offsets.data(), layer.taps(), weights, &sums[first]);
   pick(sums.data(), pitch, layer.stride(), layer.out, out);
 }
 
@@ -128,7 +125,7 @@ void patches_of_plane(const Layer& layer, int* memory, int plane) {
 
 HALOTONE_WIDE_VECTORS void enlarge_plane(const Tensor& shape, const int* __restrict in, int* __restrict out) {
   const int width = shape.width;
-  std::array<int, kMostTaps + 2> row;
+  std::array<int, kWidestPlane + 2> row;
   for (int y = 0; y < 2 * shape.height; ++y, out += 2 * width) {
     const int* near = in + y / 2 * width;
     const int* far = in + leaning_to(y, shape.height) * width;
@@ -184,14 +181,17 @@ void for_each_part(const Layer& layer, int count, const Work& work) {
 
 }  // namespace
 
-void run_on_cpu(const Network& network, int* memory) {
+void run_on_cpu(Twins twins, int* memory) {
+  if (memory[0] == kSkipped) return;
+  const Network& network = memory[0] == 0 ? *twins.first : *twins.second;
   const int* constants = network.constants.data();
   for (const Layer& layer : network.layers) {
     if (layer.kind == Layer::Kind::Patches) {
       for_each_part(layer, layer.in.planes, [&](int plane) { patches_of_plane(layer, memory, plane); });
     } else if (layer.kind == Layer::Kind::Dense && layer.out.area() > 1) {
-      for_each_part(layer, layer.out.area() / kRun,
-                    [&](int run) { dense_run(layer, memory, constants, run * kRun); });
+      for_each_part(layer, layer.out.pitch / kRun, [&](int run) {
+        dense_run(layer, network.sparse[&layer - network.layers.data()], memory, constants, run * kRun);
+      });
     } else {
       for_each_part(layer, layer.out.planes, [&](int plane) {
         run_plane(layer, memory, constants, plane);
@@ -201,4 +201,4 @@ void run_on_cpu(const Network& network, int* memory) {
   }
 }
 
-}  // namespace halotone::person
+}  // namespace halotone::nn

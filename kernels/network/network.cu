@@ -1,14 +1,32 @@
-// The network is some 80 layers of a few microseconds each, so launching them costs more than running them.
+// A network is some 80 layers of a few microseconds each, so launching them costs more than running them.
 // They are one CUDA graph, which the card walks by itself.
 
 #include "kernels/device/launch.cuh"
-#include "kernels/person/network.cuh"
+#include "kernels/network/network.cuh"
 
 namespace halotone::cuda {
 namespace {
 
-using person::Layer;
-using LayerKernel = void (*)(Layer, int*, const int*);
+using nn::Layer;
+constexpr int kMostLayerThreads = nn::kMostTaps / 16 * kWarp;
+
+/// A layer of each twin.
+struct LayerJob {
+  Layer layers[2];
+  const int* constants[2];
+  int* memory;
+  bool chooses;  ///< Otherwise the first always runs, and no kernel waits to read that.
+
+  [[nodiscard]] __device__ int choice() const { return chooses ? __ldg(memory) : 0; }
+};
+
+using LayerKernel = void (*)(LayerJob);
+
+template <void (*kLayer)(const Layer&, int*, const int*)>
+__global__ void __launch_bounds__(kMostLayerThreads) layer_kernel(const __grid_constant__ LayerJob job) {
+  const int choice = job.choice();
+  if (choice != nn::kSkipped) kLayer(job.layers[choice], job.memory, job.constants[choice]);
+}
 
 constexpr int kLayerThreads = 128;
 constexpr int kMeanThreads = 512;
@@ -21,11 +39,12 @@ constexpr int kDensePlanes = 4;
 /// warp of a block therefore takes only this many planes of the input, and has all their loads in flight at
 /// once.
 constexpr int kDenseTaps = 16;
-constexpr int kMostDenseWarps = 8;
 
 /// A warp's threads take neighbouring places, so their loads coalesce and they share their weights.
-__global__ void dense_layer(const Layer layer, int* memory, const int* __restrict__ constants) {
-  __shared__ int parts[kMostDenseWarps][kDensePlanes][kWarp];
+__device__ __forceinline__ void dense_layer(const Layer& layer, int* memory,
+                                            const int* __restrict__ constants) {
+  if (blockIdx.x * kWarp >= layer.out.area()) return;
+  auto* parts = shared_memory<int[kDensePlanes][kWarp]>();
   const int lane = thread_place().x;
   const int warp = thread_place().y;
   const int place = min(grid_x(), layer.out.area() - 1);
@@ -59,10 +78,11 @@ __global__ void dense_layer(const Layer layer, int* memory, const int* __restric
 }
 
 /// Where planes are single values, a warp makes each sum.
-__global__ void dense_values_layer(const Layer layer, int* memory, const int* __restrict__ constants) {
+__device__ __forceinline__ void dense_values_layer(const Layer& layer, int* memory,
+                                                   const int* __restrict__ constants) {
   const int plane = grid_x() / kWarp;
   if (plane >= layer.out.planes) return;
-  const person::Weights weights = weights_of(layer, constants, plane);
+  const nn::Weights weights = weights_of(layer, constants, plane);
   int sum = 0;
   for (int tap = grid_x() % kWarp; tap < layer.in.planes; tap += kWarp)
     sum += memory[layer.in.at(tap)] * weights.taps[tap];
@@ -72,7 +92,7 @@ __global__ void dense_values_layer(const Layer layer, int* memory, const int* __
 }
 
 /// A block a plane.
-__global__ void mean_layer(const Layer layer, int* memory, const int* /*constants*/) {
+__device__ __forceinline__ void mean_layer(const Layer& layer, int* memory, const int* /*constants*/) {
   __shared__ int total;
   if (thread_rank() == 0) total = 0;
   __syncthreads();
@@ -84,15 +104,16 @@ __global__ void mean_layer(const Layer layer, int* memory, const int* /*constant
   for (int distance = kWarp / 2; distance > 0; distance /= 2) sum += __shfl_down_sync(~0U, sum, distance);
   if (thread_rank() % kWarp == 0) atomicAdd(&total, sum);
   __syncthreads();
-  if (thread_rank() == 0) memory[layer.out.at(plane)] = person::mean_of(total, layer.in.area());
+  if (thread_rank() == 0) memory[layer.out.at(plane)] = nn::mean_of(total, layer.in.area());
 }
 
 /// The other kinds, with a thread a value. The window is a constant, so that all its loads are in flight
 /// together.
 template <int kWindow>
-__global__ void plane_layer(const Layer layer, int* memory, const int* __restrict__ constants) {
+__device__ __forceinline__ void plane_layer(const Layer& layer, int* memory,
+                                            const int* __restrict__ constants) {
   if (grid_x() >= layer.out.values()) return;
-  const person::Tensor& in = layer.in;
+  const nn::Tensor& in = layer.in;
   const int plane = grid_x() / layer.out.area();
   const int place = grid_x() % layer.out.area();
   const int x = place % layer.out.width;
@@ -107,7 +128,7 @@ __global__ void plane_layer(const Layer layer, int* memory, const int* __restric
   };
   int value = 0;
   if (layer.kind == Layer::Kind::Depthwise) {
-    const person::Weights weights = weights_of(layer, constants, plane);
+    const nn::Weights weights = weights_of(layer, constants, plane);
 #pragma unroll
     for (int tap = 0; tap < kWindow * kWindow; ++tap) value += tap_of(plane, tap) * weights.taps[tap];
     value = weights.scaled(value);
@@ -116,12 +137,12 @@ __global__ void plane_layer(const Layer layer, int* memory, const int* __restric
   } else if (layer.kind == Layer::Kind::Enlarge) {
     const auto column_at = [&](int column) {
       return 3 * memory[in.at(plane, y / 2 * in.width + column)] +
-             memory[in.at(plane, person::leaning_to(y, in.height) * in.width + column)];
+             memory[in.at(plane, nn::leaning_to(y, in.height) * in.width + column)];
     };
-    value = (3 * column_at(x / 2) + column_at(person::leaning_to(x, in.width)) + 8) >> 4;
+    value = (3 * column_at(x / 2) + column_at(nn::leaning_to(x, in.width)) + 8) >> 4;
   } else {
     value = memory[in.at(plane, place)];
-    if (layer.kind == Layer::Kind::Gate) value = person::gated(value, memory[layer.gates.at(plane)]);
+    if (layer.kind == Layer::Kind::Gate) value = nn::gated(value, memory[layer.gates.at(plane)]);
   }
   memory[layer.out.at(plane, place)] = finished(layer, value, memory, constants, plane, place);
 }
@@ -131,30 +152,43 @@ cudaKernelNodeParams node_for(const Layer& layer) {
     return cudaKernelNodeParams{reinterpret_cast<void*>(kernel), dim3(divide_up(threads, block)),
                                 dim3(block)};
   };
-  if (layer.kind == Layer::Kind::Mean) return node(mean_layer, layer.out.planes * kMeanThreads, kMeanThreads);
+  if (layer.kind == Layer::Kind::Mean)
+    return node(layer_kernel<mean_layer>, layer.out.planes * kMeanThreads, kMeanThreads);
   if (layer.kind != Layer::Kind::Dense)
-    return node(layer.window == 5 ? plane_layer<5> : plane_layer<3>, layer.out.values(), kLayerThreads);
-  if (layer.out.area() == 1) return node(dense_values_layer, layer.out.planes * kWarp, kLayerThreads);
-  return {reinterpret_cast<void*>(dense_layer),
-          dim3(divide_up(layer.out.area(), kWarp), layer.out.planes / kDensePlanes),
-          dim3(kWarp, divide_up(layer.in.planes, kDenseTaps))};
+    return node(layer.window == 5 ? layer_kernel<plane_layer<5>> : layer_kernel<plane_layer<3>>,
+                layer.out.values(), kLayerThreads);
+  if (layer.out.area() == 1)
+    return node(layer_kernel<dense_values_layer>, layer.out.planes * kWarp, kLayerThreads);
+  const unsigned warps = divide_up(layer.in.planes, kDenseTaps);
+  return {reinterpret_cast<void*>(layer_kernel<dense_layer>),
+          dim3(divide_up(layer.out.area(), kWarp), layer.out.planes / kDensePlanes), dim3(kWarp, warps),
+          warps * kDensePlanes * kWarp * 4};
 }
 
 }  // namespace
 
 // The graph is built node by node. Capturing a stream would fail whenever another thread waited for the
 // device.
-DeviceNetwork::DeviceNetwork(const person::Network& network, Workspace& workspace)
-    : memory_(workspace.allocate<int>(network.memory)) {
-  constexpr const char* kDoing = "preparing the person network";
-  const int* constants = workspace.upload(network.constants.data(), network.constants.size());
+DeviceNetwork::DeviceNetwork(nn::Twins twins, bool chooses, Workspace& workspace)
+    : memory(workspace.allocate<int>(twins.memory())), stream_(&workspace.stream) {
+  constexpr const char* kDoing = "preparing a network";
+  const auto uploaded = [&](const nn::Network* network) {
+    return workspace.upload(network->constants.data(), network->constants.size());
+  };
+  const int* constants = uploaded(twins.first);
+  const int* twins_constants = twins.second == twins.first ? constants : uploaded(twins.second);
   cudaGraph_t graph = nullptr;
   check(cudaGraphCreate(&graph, 0), kDoing);
   const std::shared_ptr<CUgraph_st> owner(graph, cudaGraphDestroy);
   cudaGraphNode_t last = nullptr;
-  for (Layer layer : network.layers) {
-    void* arguments[] = {&layer, static_cast<void*>(&memory_), static_cast<void*>(&constants)};
-    cudaKernelNodeParams node = node_for(layer);
+  for (std::size_t turn = 0; turn < twins.first->layers.size(); ++turn) {
+    LayerJob job{{twins.first->layers[turn], twins.second->layers.at(turn)},
+                 {constants, twins_constants},
+                 memory,
+                 chooses};
+    void* arguments[] = {&job};
+    cudaKernelNodeParams node =
+        node_for(job.layers[job.layers[1].out.area() > job.layers[0].out.area() ? 1 : 0]);
     node.kernelParams = arguments;
     const cudaGraphNode_t before = last;
     check(cudaGraphAddKernelNode(&last, graph, &before, before != nullptr ? 1 : 0, &node), kDoing);
@@ -164,8 +198,6 @@ DeviceNetwork::DeviceNetwork(const person::Network& network, Workspace& workspac
   graph_.reset(ready, cudaGraphExecDestroy);
 }
 
-void DeviceNetwork::run(const Stream& stream) const {
-  check(cudaGraphLaunch(graph_.get(), stream.get()), "running the person network");
-}
+void DeviceNetwork::run() const { check(cudaGraphLaunch(graph_.get(), stream_->get()), "running a network"); }
 
 }  // namespace halotone::cuda
