@@ -79,8 +79,8 @@ TEST_F(LookPickerTest, OnesOwnPaletteOutlivesEvenALookThatHasNone) {
   picker.set_keeps_palette(true);
   EXPECT_EQ(output_palette(editor.chain), inks);
   editor.use_palette(files.palette("nes"));
-  picker.pick("c64");
-  EXPECT_EQ(first_palette(editor.chain)->name, "c64") << "choosing a built-in one lets it go";
+  picker.pick("cga");
+  EXPECT_EQ(first_palette(editor.chain)->name, "cga") << "choosing a built-in one lets it go";
 }
 
 TEST_F(LookPickerTest, RecentPalettesAreFewAndComeBack) {
