@@ -19,9 +19,6 @@ void save_look(const Path& path, Chain chain) {
     if (!stage.kernel.path.empty())
       stage.kernel.path = ("." / Path(stage.kernel.path).lexically_relative(folder)).string();
     for (Value& value : stage.values) {
-      if (auto* palette = std::get_if<NamedPalette>(&value);
-          palette != nullptr && Path(palette->name).is_absolute())
-        palette->name.clear();
       if (auto* picture = std::get_if<NamedPicture>(&value);
           picture != nullptr && (picture->image || picture->clip)) {
         picture->name = ("." / Path(picture->name).lexically_relative(folder)).string();
@@ -31,7 +28,7 @@ void save_look(const Path& path, Chain chain) {
   std::error_code failure;
   fs::create_directories(folder, failure);
   if (failure) cannot_write(folder, failure.value());
-  save_document(path, look_text(without_tuning(chain)));
+  save_document(path, look_text(carrying_colors(without_tuning(chain))));
 }
 
 }  // namespace halotone

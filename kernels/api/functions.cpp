@@ -85,7 +85,7 @@ halotone_status halotone_set(halotone_pipeline* pipeline, const char* key, const
 halotone_status halotone_chain(halotone_pipeline* pipeline, const char** text) {
   return api::guarded([&] {
     api::required(pipeline, "the pipeline");
-    pipeline->lent_text = halotone::chain_text(pipeline->chain());
+    pipeline->lent_text = halotone::chain_text(halotone::carrying_colors(pipeline->chain()));
     *api::required(text, "the place for the text") = pipeline->lent_text.c_str();
     return HALOTONE_OK;
   });
@@ -102,6 +102,13 @@ halotone_status halotone_run(halotone_pipeline* pipeline, const halotone_image* 
 halotone_status halotone_reset(halotone_pipeline* pipeline) {
   return api::guarded([&] {
     api::required(pipeline, "the pipeline")->reset();
+    return HALOTONE_OK;
+  });
+}
+
+halotone_status halotone_wait(halotone_pipeline* pipeline, void* stream) {
+  return api::guarded([&] {
+    api::required(pipeline, "the pipeline")->wait(stream);
     return HALOTONE_OK;
   });
 }

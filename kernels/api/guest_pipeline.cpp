@@ -56,6 +56,18 @@ void GuestPipeline::set(std::string_view key, const std::string& value) {
   use(std::move(changed));
 }
 
+void GuestPipeline::reset() {
+  last_time_.reset();
+  for (Stage& stage : chain_) {
+    if (stage.palette() != nullptr && stage.palette()->name == kAutoPalette) stage.palette()->colors.clear();
+  }
+}
+
+void GuestPipeline::wait(void* stream) const {
+  const GpuVisit visit(device());
+  if (device()) wait_for_stream(stream);
+}
+
 /// A palette is taken from each still and at each start, and follows a video as it does in the viewer. This
 /// alone waits.
 void GuestPipeline::keep_palettes(const Frame& frame, Continuity step, void* stream) {

@@ -21,7 +21,8 @@ class GuestPipeline {
   void set(std::string_view key, const std::string& value);
 
   void run(const halotone_image* in, const halotone_image* out, double time, void* stream);
-  void reset() { last_time_.reset(); }
+  void reset();
+  void wait(void* stream) const;
 
   [[nodiscard]] Choices& choices() { return choices_; }
   [[nodiscard]] const Chain& chain() const { return chain_; }

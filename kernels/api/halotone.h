@@ -59,7 +59,8 @@ const char* halotone_why_cpu(const halotone_pipeline* pipeline);
  * every frame. */
 halotone_status halotone_set(halotone_pipeline* pipeline, const char* key, const char* value);
 
-/* The chain that runs, as text. Valid until the next call with this pipeline. */
+/* The chain that runs, as text, with a palette file's colours in it. Valid until the next call with this
+ * pipeline. */
 halotone_status halotone_chain(halotone_pipeline* pipeline, const char** text);
 
 /* Pictures */
@@ -119,8 +120,11 @@ typedef struct halotone_image {
 halotone_status halotone_run(halotone_pipeline* pipeline, const halotone_image* in, const halotone_image* out,
                              double time, void* stream);
 
-/* Makes the next frame a new start, as after a seek. */
+/* Makes the next frame a new start, from which automatic palettes are taken again too. */
 halotone_status halotone_reset(halotone_pipeline* pipeline);
+
+/* Waits for that stream of the pipeline's GPU, for a caller that has no CUDA of its own. */
+halotone_status halotone_wait(halotone_pipeline* pipeline, void* stream);
 
 /* Lists, for building controls. Count an index up from 0 until HALOTONE_END. What they point to is valid
  * until this thread's next call of the same function. */

@@ -62,6 +62,14 @@ Chain parse_look(std::string_view text, const Resources& resources) {
   return parse_chain(text, resources);
 }
 
+Chain carrying_colors(Chain chain) {
+  for (Stage& stage : chain) {
+    if (NamedPalette* palette = stage.palette(); palette != nullptr && Path(palette->name).is_absolute())
+      palette->name.clear();
+  }
+  return chain;
+}
+
 std::string look_text(const Chain& chain) {
   return fmt::format("{}{}\n{}\n", kVersionComment, kLookVersion, chain_text(chain, "\n", Defaults::Named));
 }

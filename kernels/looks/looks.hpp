@@ -26,6 +26,9 @@ Path saved_look_file(const std::string& name);
 /// The text of a .look file of any version.
 Chain parse_look(std::string_view text, const Resources& resources);
 
+/// With colours in place of the names of palette files.
+Chain carrying_colors(Chain chain);
+
 /// It names its version and every value, so that a later default does not change it.
 std::string look_text(const Chain& chain);
 
