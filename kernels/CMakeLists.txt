@@ -6,7 +6,7 @@ add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
 file(GLOB planning_sources CONFIGURE_DEPENDS base/*.cpp chain/*.cpp plan/*.cpp run/*.cpp custom/*.cpp looks/*.cpp)
 list(FILTER planning_sources EXCLUDE REGEX "(nvrtc|card_program).cpp$")
 add_library(halotone_planning OBJECT ${planning_sources})
-target_link_libraries(halotone_planning PUBLIC TBB::tbb fmt::fmt Threads::Threads PNG::PNG PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(halotone_planning PUBLIC TBB::tbb ${fmt_library} Threads::Threads PNG::PNG PRIVATE nlohmann_json::nlohmann_json)
 target_compile_options(halotone_planning PRIVATE $<$<CONFIG:Release>:-O2>) # A moving value plans every frame.
 
 file(GLOB pixel_sources CONFIGURE_DEPENDS image/*.cpp palette/*.cpp network/*.cpp person/*.cpp faces/*.cpp filters/*.cpp filters/*/*.cpp backends/*.cpp

@@ -111,8 +111,9 @@ void add_output_options(CLI::App& app, JobArguments& job, const std::string& fil
                  "Write .mp4, .mkv, .webm, .mov, .gif, .webp, .apng, .png or .jpg (a sequence with %04d), or "
                  "Y4M to -")
       ->type_name("FILE");
-  app.add_option("--virtual-camera", job.virtual_camera, "Send the picture to a v4l2loopback device")
-      ->type_name("/dev/videoN");
+  app.add_option("--virtual-camera", job.virtual_camera,
+                 "Send the picture to pipewire, or to a v4l2loopback device")
+      ->type_name("pipewire|/dev/videoN");
   app.add_flag("--overwrite", output.overwrite, "Replace an output that exists");
   auto* lossless = app.add_flag("--lossless", output.lossless, "Keep every RGB value");
   app.add_option("--quality", output.quality, "Higher is better and larger")

@@ -2,7 +2,7 @@
 
 #include "app/cli/arguments.hpp"
 #include "app/session/job.hpp"
-#include "interop/display.hpp"
+#include "interop/gl/display.hpp"
 #include "kernels/bench/gpu_bench.hpp"
 
 namespace halotone {

@@ -72,6 +72,11 @@ class CameraSource final : public Source {
   }
 
   Read read(SourceFrame& frame) override {
+    if (!is_wanted()) {
+      stream_.reset();
+      status_.trouble.clear();
+      return wait();
+    }
     if (!stream_) return reconnect();
     const std::optional<CameraBuffer> buffer = stream_->next();
     if (!buffer) return miss();
@@ -96,14 +101,18 @@ class CameraSource final : public Source {
   }
 
  private:
-  /// Returns the camera's name.
+  [[nodiscard]] bool is_wanted() const { return !options_.wanted || *options_.wanted; }
+
+  /// Returns the camera's name. One that is not wanted is only asked for its mode, which leaves its light
+  /// off.
   std::string connect() {
     const CameraInfo camera = query_camera(device_);
     CameraMode mode = choose_mode(camera, options_);
     format_ = format_for(device_, mode);
     mode = {format_.fourcc, format_.size, mode.rate};
     if (is_jpeg(mode.fourcc) && !jpeg_) jpeg_.emplace(options_.gpu, pool_);
-    stream_ = (opencv_keeps_rows(format_) ? open_opencv_stream : open_direct_stream)(device_, mode, pool_);
+    if (is_wanted())
+      stream_ = (opencv_keeps_rows(format_) ? open_opencv_stream : open_direct_stream)(device_, mode, pool_);
     if (!is_read_raw(mode.fourcc)) format_ = {"BGR3", format_.size};
     name_decoder(mode.fourcc);
     rate_ = mode.rate;
@@ -155,8 +164,9 @@ class CameraSource final : public Source {
     try {
       connect();
       return Read::NothingYet;
-    } catch (const Error&) {
-      return wait();  // It is not back yet, and `trouble` already says so.
+    } catch (const Error& error) {
+      if (status_.trouble.empty()) status_.trouble = error.what();
+      return wait();
     }
   }
 

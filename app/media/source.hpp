@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,6 +27,8 @@ inline std::string to_text(Decoder decoder) { return std::string(kDecoderNames[s
 struct SourceOptions {
   std::string camera_mode;   ///< "WxH" or "WxH@FPS". Empty for the best at 30 frames a second.
   bool up_to_1080p = false;  ///< With no mode named, a larger one is taken only if there is no other.
+  /// If there is one, a camera streams only while it is true.
+  std::shared_ptr<std::atomic<bool>> wanted;
   Decoder decoder = Decoder::Auto;
   double sequence_rate = 0;  ///< Frames a second for numbered pictures. Zero for their default.
   std::optional<Gpu> gpu;    ///< The one that will filter the frames. Nothing for the CPU.

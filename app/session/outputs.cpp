@@ -7,7 +7,6 @@
 
 #include "app/base/log.hpp"
 #include "app/devices/microphone.hpp"
-#include "app/devices/virtual_camera.hpp"
 #include "app/session/job.hpp"
 #include "kernels/base/clock.hpp"
 
@@ -39,10 +38,13 @@ void Outputs::start_file(OutputOptions options, const SourceInfo& source) {
   last_sent_ = 0;
 }
 
-void Outputs::start_virtual_camera(const Path& device, std::optional<Color> matte) {
-  outputs_.push_back({Kind::VirtualCamera, device,
-                      std::make_unique<Recorder>(open_virtual_camera_sink(device),
-                                                 OutputOptions{.matte = matte, .live = true}, memory_)});
+void Outputs::start_virtual_camera(const Path& device, const VirtualCamera::Mode& mode,
+                                   std::optional<Color> matte) {
+  const std::shared_ptr<VirtualCamera> camera = open_virtual_camera(device, mode);
+  outputs_.push_back(
+      {Kind::VirtualCamera, device,
+       std::make_unique<Recorder>(sink_into(camera), OutputOptions{.matte = matte, .live = true}, memory_),
+       camera});
   last_sent_ = 0;
 }
 
@@ -65,6 +67,11 @@ const Outputs::Output* Outputs::find(Kind kind) const {
 }
 
 bool Outputs::any_open() const { return !std::ranges::all_of(outputs_, &Output::closing); }
+
+bool Outputs::any_wants_frames() const {
+  return std::ranges::any_of(
+      outputs_, [](const Output& output) { return !output.camera || output.camera->is_watched(); });
+}
 
 bool Outputs::want_repeat(bool picture_changed) const {
   // Longer than a slow camera's interval, and short enough that a crash still loses less than a second.

@@ -3,6 +3,7 @@
 #include <deque>
 #include <list>
 
+#include "app/devices/virtual_camera.hpp"
 #include "app/media/source.hpp"
 #include "app/media/write/recorder.hpp"
 #include "app/session/stats.hpp"
@@ -21,6 +22,7 @@ class Outputs {
     Kind kind;
     Path path;
     std::unique_ptr<Recorder> recorder;
+    std::shared_ptr<VirtualCamera> camera;
     bool closing = false;
     std::deque<std::optional<OutputFrame>>
         frames;  ///< Being filled, oldest first. Nothing for one that it does not take.
@@ -34,7 +36,7 @@ class Outputs {
   /// Both throw if the output cannot be opened. A single picture is a snapshot, and anything else a
   /// recording.
   void start_file(OutputOptions options, const SourceInfo& source);
-  void start_virtual_camera(const Path& device, std::optional<Color> matte = {});
+  void start_virtual_camera(const Path& device, const VirtualCamera::Mode& mode, std::optional<Color> matte);
 
   /// For the outputs that are open, from their next frame on.
   void set_matte(Color matte);
@@ -45,6 +47,9 @@ class Outputs {
   /// The open output of that kind, or null.
   [[nodiscard]] const Output* find(Kind kind) const;
   [[nodiscard]] bool any_open() const;
+
+  /// Whether a file or a watched virtual camera would take a frame.
+  [[nodiscard]] bool any_wants_frames() const;
 
   /// Whether the picture should be sent again though no new frame has come: so that a take keeps its length
   /// and stays safe through a pause or an unplug, and so that a new output need not wait.

@@ -89,8 +89,11 @@ RunStats render(Job job, const std::optional<Gpu>& gpu, const Monitor& monitor) 
   require_effects_loaded(job.choices.look);
   job.source_options.gpu = gpu;
   if (job.output.fps > 0) job.source_options.sequence_rate = job.output.fps;
+  if (job.output.path.empty() && job.frames == 0)
+    job.source_options.wanted = std::make_shared<std::atomic<bool>>(false);
   std::unique_ptr<Source> source = open_source(job.source, job.source_options);
   const SourceInfo info = source->info();
+  if (!info.live) job.source_options.wanted.reset();
   if (!job.output.path.empty() && output_format(job.output.path).single && job.virtual_camera.empty()) {
     if (std::exchange(job.frames, 1) != 1 && !info.still) {
       log::note(

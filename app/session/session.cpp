@@ -36,7 +36,7 @@ Session::Session(Job job, std::unique_ptr<Source> source, std::unique_ptr<Backen
   start(std::move(source), range);
   set_choices(choices(), job_.plan);
   if (clock_ == Clock::RealTime) {
-    if (!job_.virtual_camera.empty()) outputs_.start_virtual_camera(job_.virtual_camera, job_.output.matte);
+    if (!job_.virtual_camera.empty()) start_virtual_camera(job_.virtual_camera, job_.output.matte);
     if (!job_.output.path.empty()) start_file(job_.output);
   }
   if (const Framing& framing = player_->framing(); stretches(framing)) {
@@ -53,6 +53,25 @@ void Session::open_output(OutputOptions options, SourceInfo source) {
 }
 
 void Session::start_file(OutputOptions options) { open_output(std::move(options), player_->info()); }
+
+void Session::start_virtual_camera(const Path& device, std::optional<Color> matte) {
+  const int scale = job_.plan.scale;
+  const Size size = plan().passes.empty() ? Size{framed_size().width * scale, framed_size().height * scale}
+                                          : pipeline_.output_size();
+  outputs_.start_virtual_camera(device, {size, player_->info().rate, job_.source_options.wanted != nullptr},
+                                matte);
+}
+
+/// Lets the camera go while nobody watches, and with it the last picture, which the next watcher must not
+/// get.
+bool Session::rests(double patience) {
+  const std::shared_ptr<std::atomic<bool>>& wanted = job_.source_options.wanted;
+  if (!wanted || (*wanted = outputs_.any_wants_frames())) return false;
+  frame_.reset();
+  planned_ = false;
+  player_->next(patience / 4);
+  return true;
+}
 
 void Session::take_palettes_from(Source& source, TimeRange range) {
   const auto needs_samples = [](const Stage& stage) {
@@ -185,12 +204,14 @@ bool Session::advance(double patience) {
   const bool real_time = clock_ == Clock::RealTime;
   outputs_.reap();
   take_opened_source();
+  if (rests(patience)) return false;
   player_->set_repeating(job_.frames > 0 || outputs_.any_open());
   bool changed = false;
   for (const double begun = now(); !reached_frame_limit() && now() - begun < kLongestCatchUp;) {
     std::optional<FeedFrame> next = next_frame(changed ? 0 : patience);
     if (!next) break;
-    planned_ = planned_ && next->framed.format == frame_->framed.format;
+    planned_ = planned_ && frame_ && next->framed.format == frame_->framed.format;
+    next->follows_jump = next->follows_jump || !frame_;
     frame_ = std::move(next);
     frame_is_own_ = changed = true;
     if (!real_time) update_chain(true);

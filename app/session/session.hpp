@@ -51,6 +51,8 @@ class Session {
   /// Starts a recording or a snapshot. Throws if it cannot be opened.
   void start_file(OutputOptions options);
 
+  void start_virtual_camera(const Path& device, std::optional<Color> matte);
+
   /// Whether the result may have transparent pixels.
   [[nodiscard]] bool has_alpha() const;
 
@@ -88,6 +90,7 @@ class Session {
   void open_output(OutputOptions options, SourceInfo source);
   void take_palettes_from(Source& source, TimeRange range);
   void take_opened_source();
+  bool rests(double patience);
   std::optional<FeedFrame> next_frame(double patience);
   [[nodiscard]] double output_time() const;
   void configure(Chain& chain, const PlanOptions& plan);

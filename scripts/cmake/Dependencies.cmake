@@ -1,12 +1,23 @@
 # Every library comes from a package. scripts/install-packages lists Debian's and Ubuntu's.
 
-find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(TBB 2021 REQUIRED)
 find_package(PNG 1.6 REQUIRED)
-find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
+find_path(STB_INCLUDE_DIR stb_truetype.h PATH_SUFFIXES stb REQUIRED)
+find_file(HALOTONE_FONT NAMES Inter-Medium.otf Inter-Medium.ttf PATHS /usr/share/fonts
+          PATH_SUFFIXES opentype/inter truetype/inter rsms-inter-fonts inter
+          DOC "The font of the overlay and of glyphs: any TrueType or OpenType file" REQUIRED)
+set(fmt_library fmt::fmt)
+if(SKBUILD)
+  set(fmt_library fmt::fmt-header-only) # Its SONAME changes with each distribution, and a wheel travels.
+  return()
+endif()
+
+find_package(CLI11 2.1 REQUIRED)
+find_package(PkgConfig REQUIRED)
 find_package(glfw3 3.3 REQUIRED)
 pkg_check_modules(libav IMPORTED_TARGET libavformat>=59.27 libavcodec>=59.37 libavutil>=57.28 libswresample libswscale)
 if(NOT libav_FOUND)
@@ -15,7 +26,7 @@ endif()
 pkg_check_modules(pictures REQUIRED IMPORTED_TARGET libpng libjpeg libtiff-4 libwebp libwebpdemux libheif>=1.12
                   libavif>=0.11 lcms2)
 pkg_check_modules(pulse REQUIRED IMPORTED_TARGET libpulse)
-find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
+pkg_check_modules(pipewire REQUIRED IMPORTED_TARGET libpipewire-0.3>=0.3.50)
 
 # Debian ships OpenCV's CMake files only with all of its modules, 390 MB more than these need.
 find_path(OPENCV_INCLUDE_DIR opencv2/core.hpp PATH_SUFFIXES opencv5 opencv4 REQUIRED)
@@ -47,8 +58,4 @@ if(IMGUI_LIBRARY MATCHES "\\.a$")
   target_link_libraries(imgui::imgui INTERFACE ${STB_LIBRARY} glfw ${CMAKE_DL_LIBS})
 endif()
 
-find_path(STB_INCLUDE_DIR stb_truetype.h PATH_SUFFIXES stb REQUIRED)
 find_program(GLAD_PROGRAM glad REQUIRED)
-find_file(HALOTONE_FONT NAMES Inter-Medium.otf Inter-Medium.ttf PATHS /usr/share/fonts
-          PATH_SUFFIXES opentype/inter truetype/inter rsms-inter-fonts inter
-          DOC "The font of the overlay and of glyphs: any TrueType or OpenType file" REQUIRED)

@@ -57,12 +57,8 @@ class MicrophoneTest : public SandboxTest {
     const std::string socket = std::filesystem::absolute("sound");
     setenv("PULSE_SERVER", ("unix:" + socket).c_str(), 1);
     EXPECT_THAT([] { open_microphone(); }, fails_with("cannot open the microphone"));
-    const std::string pulseaudio = built("../release/sound-server/run");
-    if (!std::filesystem::exists(pulseaudio)) {
-      ASSERT_EQ(std::getenv("CI"), nullptr) << "CI must have the sound server";
-      GTEST_SKIP() << "no sound server: scripts/test unpacks one, where there is apt";
-    }
-    server.emplace(Words{pulseaudio} +
+    HALOTONE_NEEDS_SERVERS()
+    server.emplace(unpacked("pulseaudio") +
                    words("-n --daemonize=no --exit-idle-time=-1 --use-pid-file=no --disable-shm=yes") +
                    Words{"-L", "module-null-sink rate=48000 norewinds=1", "-L",
                          "module-native-protocol-unix auth-anonymous=1 socket=" + socket});

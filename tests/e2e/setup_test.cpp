@@ -60,7 +60,8 @@ TEST_F(SetupTest, AnOldFfmpegIsNamedBeforeAnythingIsCompiled) {
 TEST_F(SetupTest, InstallsNoSoundServer) {
   ASSERT_TRUE(succeeded(install_with(R"(echo "$@" >>asked)")));
   EXPECT_THAT(read_file("asked"), HasSubstr(" cmake "));
-  EXPECT_THAT(read_file("asked"), Not(testing::ContainsRegex("pulseaudio|pipewire|jackd")));
+  EXPECT_THAT(read_file("asked"),
+              Not(testing::ContainsRegex(" (pulseaudio|pipewire|wireplumber|jackd|gstreamer1.0-pipewire)")));
 }
 
 TEST_F(SetupTest, StopsRatherThanRemoveAPackage) {

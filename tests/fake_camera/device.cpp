@@ -15,6 +15,8 @@
 namespace fake_camera {
 namespace {
 
+constexpr std::uint32_t kClientUsage = V4L2_EVENT_PRIVATE_START + 0x08E00000 + 1;
+
 std::string setting(const char* name, const char* otherwise) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : otherwise;
@@ -172,6 +174,7 @@ Handle::Handle(Node node, int descriptor) : node_(node), descriptor_(descriptor)
 Handle::~Handle() {
   if (node_ == Node::Loopback && lseek(descriptor_, 0, SEEK_CUR) > 0 && !streaming_ && !is("newer"))
     std::ofstream(control_file("spent")) << '\n';
+  stop();
   allocate(0);
 }
 
@@ -215,7 +218,21 @@ int Handle::start() {
   }
   if (is("crowded") || is("sensor")) return is("crowded") ? ENOSPC : EPIPE;
   streaming_ = true;
+  std::ofstream(control_file("light")) << '\n';
   arm(std::stod(setting("FAKE_CAMERA_WARM_UP", "0.01")));
+  return 0;
+}
+
+void Handle::stop() {
+  if (std::exchange(streaming_, false) && node_ == Node::Camera) unlink(control_file("light").c_str());
+}
+
+/// v4l2loopback queues one with each change, and one at first if that was asked for.
+int Handle::next_event(v4l2_event& event) {
+  const bool read = is("read");
+  if (!subscribed_ || std::exchange(told_of_reader_, read) == read) return ENOENT;
+  event = {.type = kClientUsage};
+  event.u.data[0] = read ? 1 : 0;
   return 0;
 }
 
@@ -343,8 +360,16 @@ int Handle::control(std::uint32_t request, void* argument) {
       return dequeue(*buffer);
     case VIDIOC_STREAMON:
       return start();
+    case VIDIOC_SUBSCRIBE_EVENT: {
+      const auto& wanted = *static_cast<v4l2_event_subscription*>(argument);
+      subscribed_ = node_ == Node::Loopback && is("newer") && wanted.type == kClientUsage;
+      if ((wanted.flags & V4L2_EVENT_SUB_FL_SEND_INITIAL) == 0) told_of_reader_ = is("read");
+      return subscribed_ ? 0 : EINVAL;
+    }
+    case VIDIOC_DQEVENT:
+      return next_event(*static_cast<v4l2_event*>(argument));
     case VIDIOC_STREAMOFF:
-      streaming_ = false;
+      stop();
       for (v4l2_buffer& each : buffers_) each.flags = 0;
       queued_.clear();
       done_.reset();

@@ -22,10 +22,12 @@
 //     infrared, usb       video0 is a laptop's infrared camera; there is another camera to list, at video64
 //     loopback            /dev/video10 is a virtual camera, and the file gets its frames
 //     newer               that virtual camera is v4l2loopback 0.15, and not 0.12.7
+//     read                some program is reading from it
 //     fixed-focus         it has no focus controls
 //     stubborn            it refuses every change to a control
 //     dark                its frames are black
-//   The file "changes" in that folder gets a line for each control that is set, such as "focus=25".
+//   The file "light" is there while the camera streams. The file "changes" gets a line for each control that
+//   is set, such as "focus=25".
 
 #include <linux/videodev2.h>
 
@@ -66,6 +68,8 @@ class Handle {
   int set_format(v4l2_format& format, bool for_real);
   void allocate(std::size_t count);
   int start();
+  void stop();
+  int next_event(v4l2_event& event);
   void fill_next();
   int enqueue(const v4l2_buffer& buffer);
   int query(v4l2_buffer& buffer);
@@ -77,6 +81,8 @@ class Handle {
   Mode mode_;          // Most drivers share it among descriptors, but a program cannot count on that.
   bool dead_ = false;  // A descriptor that has seen an unplug never works again.
   bool streaming_ = false;
+  bool subscribed_ = false;
+  std::optional<bool> told_of_reader_;
 
   int memory_file_ = -1;
   std::span<std::uint8_t> memory_;  // Of every buffer, `offset_step_` apart.

@@ -23,6 +23,17 @@ void write_file(const Path& path, std::string_view bytes);
 /// A file that was built beside the tests.
 std::string built(const std::string& name);
 
+/// The command for a program of the servers that scripts/test unpacks.
+inline Words unpacked(std::string_view command) {
+  return Words{built("../release/servers/run")} + words(command);
+}
+
+#define HALOTONE_NEEDS_SERVERS()                                                 \
+  if (!std::filesystem::exists(unpacked("").front())) {                          \
+    ASSERT_EQ(std::getenv("CI"), nullptr) << "CI must have the servers";         \
+    GTEST_SKIP() << "no servers: scripts/test unpacks them, where there is apt"; \
+  }
+
 void sleep_seconds(double seconds);
 
 /// Polls until `condition` holds. The limit is generous, since it is only reached by a test that fails.

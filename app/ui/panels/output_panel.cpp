@@ -209,7 +209,7 @@ void OutputPanel::draw_virtual_camera() {
   const Outputs::Output* camera = outputs.find(Outputs::Kind::VirtualCamera);
   bool on = camera != nullptr;
   if (!checkbox((on ? "Virtual camera, " + camera->path.string() : "Virtual camera") + "###Virtual camera",
-                on, "Send the picture to browsers, Zoom and OBS, through v4l2loopback."))
+                on, "Send the picture to browsers, Zoom and OBS: through v4l2loopback, or else PipeWire."))
     return;
   if (!on) {
     outputs.stop(Outputs::Kind::VirtualCamera);
@@ -217,9 +217,9 @@ void OutputPanel::draw_virtual_camera() {
   }
   attempt([&] {
     Path device = session_.job().virtual_camera;
-    if (const std::vector<Path> found = list_virtual_cameras(); device.empty() && !found.empty())
-      device = found.front();
-    outputs.start_virtual_camera(device, settings_.options.matte);
+    if (const std::vector<Path> found = list_virtual_cameras(); device.empty())
+      device = found.empty() ? kPipeWireCamera : found.front();
+    session_.start_virtual_camera(device, settings_.options.matte);
   });
 }
 
