@@ -24,7 +24,12 @@ include(Embed)
 include(Models)
 
 add_subdirectory(kernels)
-add_subdirectory(interop)
+if(SKBUILD) # Python's package is the library and a few lines.
+  install(FILES $<TARGET_FILE:halotone_library> DESTINATION halotone RENAME libhalotone.so COMPONENT python)
+  return()
+endif()
+add_subdirectory(interop/gl)
+add_subdirectory(interop/plugin)
 add_subdirectory(app)
 include(Package)
 

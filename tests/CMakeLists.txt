@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 pkg_check_modules(xcb REQUIRED IMPORTED_TARGET xcb)
 pkg_check_modules(pulse_simple REQUIRED IMPORTED_TARGET libpulse-simple)
+pkg_check_modules(obs_host REQUIRED IMPORTED_TARGET libobs x11)
 include(GoogleTest)
 
 add_library(fake-camera MODULE fake_camera/controls.cpp fake_camera/device.cpp fake_camera/picture.cpp
@@ -15,13 +16,13 @@ list(FILTER test_sources EXCLUDE REGEX under_[at]san)
 add_executable(halotone-tests ${test_sources})
 set_target_properties(halotone-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 40) # So that two cores share them.
 target_link_libraries(halotone-tests PRIVATE halotone_ui halotone_glad opencv::imgcodecs PkgConfig::pictures
-                      PkgConfig::pulse_simple PkgConfig::xcb nlohmann_json::nlohmann_json GTest::gmock rapidcheck)
+                      PkgConfig::pulse_simple PkgConfig::xcb PkgConfig::obs_host nlohmann_json::nlohmann_json GTest::gmock rapidcheck)
 target_compile_definitions(halotone-tests PRIVATE HALOTONE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" HALOTONE_CMAKE="${CMAKE_COMMAND}"
                            HALOTONE_CXX="${CMAKE_CXX_COMPILER}" HALOTONE_LIBDIR="${CMAKE_INSTALL_LIBDIR}")
 # Tests spend their time in the product's code, so optimizing their own would only slow the build.
 target_compile_options(halotone-tests PRIVATE -O0)
 set_source_files_properties(support/reference.cpp support/reference_drawing.cpp PROPERTIES COMPILE_OPTIONS -O1)
-add_dependencies(halotone-tests halotone halotone_library  fake-camera fake-cuda fake-nvidia-encode)
+add_dependencies(halotone-tests halotone halotone_obs halotone_frei0r fake-camera fake-cuda fake-nvidia-encode)
 if(HALOTONE_SANITIZE MATCHES "address|thread")
   add_library(halotone_under_sanitizer OBJECT
               $<IF:$<STREQUAL:${CMAKE_MATCH_0},thread>,support/under_tsan.cpp,support/under_asan.cpp>)
@@ -30,6 +31,9 @@ if(HALOTONE_SANITIZE MATCHES "address|thread")
     target_link_libraries(${program} PRIVATE halotone_under_sanitizer)
   endforeach()
 endif()
+
+add_executable(halotone-measure-obs EXCLUDE_FROM_ALL interop/measure_obs.cpp support/obs_host.cpp)
+target_link_libraries(halotone-measure-obs PRIVATE halotone_kernels opencv::core opencv::imgproc opencv::imgcodecs PkgConfig::obs_host OpenGL)
 
 # For scripts/fuzz. The engine and the settings' reader are compiled with coverage and checks.
 if(HALOTONE_FUZZ)

@@ -41,11 +41,12 @@ TEST(ProjectTest, IncludesPointOneWayAndLibrariesStayHome) {
       {std::regex("^(app/ui/|interop/)"), std::regex("^(app/ui/|app/cli/|interop/)")},
       {std::regex("^app/(session|editing|bench)/"), std::regex("^app/(session|editing|bench|ui|cli)/")},
       {std::regex("^(cuda|nvtx|npp|kernels/device/(?!gpu_jpeg)|kernels/backends/cuda/)|\\.cuh$"),
-       std::regex("^(kernels/|interop/mapped_buffer.cpp)")},
+       std::regex("^(kernels/|interop/gl/mapped_buffer.cpp|interop/obs/gpu_route.cpp)")},
       {std::regex("^(imgui|GLFW/)"), std::regex("^app/ui/")},
       {std::regex("^opencv2/"), std::regex("^app/")},
-      {std::regex("^glad/"), std::regex("^interop/")},
-      {std::regex("^(libav|libsw|pulse/|opencv2/videoio|app/media/libav)"),
+      {std::regex("^glad/"), std::regex("^interop/gl/")},
+      {std::regex("^kernels/(?!api/halotone.h)"), std::regex("^(app/|kernels/|interop/gl/)")},
+      {std::regex("^(libav|libsw|pulse/|pipewire/|spa/|opencv2/videoio|app/media/libav)"),
        std::regex("^app/(media|devices)/")},
       {std::regex("^linux/"), std::regex("^app/devices/")}};
   const auto all = find_in_source("#include", R"(^#include ["<]([^">]+))");

@@ -4,7 +4,7 @@
 #include "app/files/settings.hpp"
 #include "app/session/session.hpp"
 #include "app/ui/window/window.hpp"
-#include "interop/display.hpp"
+#include "interop/gl/display.hpp"
 
 namespace halotone {
 

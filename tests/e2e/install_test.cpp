@@ -85,5 +85,21 @@ TEST_F(InstallTest, TheLibraryLinksLittleAndExportsOnlyItsOwn) {
   EXPECT_THAT(symbols, testing::MatchesRegex("(halotone_[a-z_]+\n){5,}"));
 }
 
+TEST_F(InstallTest, ThePluginsLoadWhereTheyAreInstalledForAllOrForOneUser) {
+  EXPECT_THAT(read_file("usr/share/kdenlive/effects/halotone.xml"), HasSubstr(";pico8;"));
+  EXPECT_EQ(files_in("usr/share/shotcut/qml/filters/halotone"), (Words{"meta.qml", "ui.qml"}));
+  ASSERT_TRUE(succeeded(Process({HALOTONE_SOURCE_DIR "/scripts/install-plugins", built(".")}).wait()));
+  const Path own_obs = ".config/obs-studio/plugins/halotone/bin/64bit/halotone.so";
+  for (const std::string plugin :
+       {"usr/" HALOTONE_LIBDIR "/obs-plugins/halotone.so", "usr/lib/frei0r-1/halotone.so", own_obs.c_str()}) {
+    EXPECT_THAT(Process({"ldd", plugin}).wait().out,
+                HasSubstr("libhalotone.so.1 => " + std::filesystem::current_path().string()));
+  }
+  unsetenv("FREI0R_PATH");
+  EXPECT_EQ(ffmpeg("-f lavfi -i color=0x304050:16x2 -vf frei0r=halotone:threshold -frames:v 1 -pix_fmt gray "
+                   "-f rawvideo -"),
+            std::string(32, '\0'));
+}
+
 }  // namespace
 }  // namespace halotone::test

@@ -1,4 +1,4 @@
-#include "interop/display.hpp"
+#include "interop/gl/display.hpp"
 #include <glad/gl.h>
 
 #include "app/ui/window/window.hpp"

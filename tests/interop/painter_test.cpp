@@ -1,4 +1,4 @@
-#include "interop/painter.hpp"
+#include "interop/gl/painter.hpp"
 
 #include <set>
 

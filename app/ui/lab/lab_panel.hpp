@@ -4,8 +4,8 @@
 #include "app/bench/study.hpp"
 #include "app/bench/variant_source.hpp"
 #include "app/ui/lab/kernel_panel.hpp"
-#include "interop/display.hpp"
-#include "interop/painter.hpp"
+#include "interop/gl/display.hpp"
+#include "interop/gl/painter.hpp"
 
 namespace halotone::ui {
 

@@ -2,7 +2,7 @@
 
 #include "app/ui/panels/crop_tool.hpp"
 #include "app/ui/panels/view.hpp"
-#include "interop/painter.hpp"
+#include "interop/gl/painter.hpp"
 
 namespace halotone::ui {
 

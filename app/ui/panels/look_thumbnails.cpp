@@ -5,7 +5,7 @@
 
 #include "app/media/buffer_pool.hpp"
 #include "app/ui/widgets/attempt.hpp"
-#include "interop/painter.hpp"
+#include "interop/gl/painter.hpp"
 #include "kernels/base/clock.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/palette/auto_palette.hpp"

@@ -5,7 +5,7 @@
 
 #include "app/base/worker.hpp"
 #include "app/editing/look_picker.hpp"
-#include "interop/gl.hpp"
+#include "interop/gl/gl.hpp"
 
 namespace halotone::ui {
 

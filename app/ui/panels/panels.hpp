@@ -11,8 +11,8 @@
 #include "app/ui/widgets/attempt.hpp"
 #include "app/ui/widgets/param_editor.hpp"
 #include "app/ui/widgets/widgets.hpp"
-#include "interop/display.hpp"
-#include "interop/painter.hpp"
+#include "interop/gl/display.hpp"
+#include "interop/gl/painter.hpp"
 #include "kernels/base/error.hpp"
 
 namespace halotone::ui {

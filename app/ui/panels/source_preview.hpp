@@ -1,6 +1,6 @@
 #pragma once
 
-#include "interop/display.hpp"
+#include "interop/gl/display.hpp"
 #include "kernels/run/pipeline.hpp"
 
 namespace halotone::ui {

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "interop/gl.hpp"
+#include "interop/gl/gl.hpp"
 
 inline ImVec2 operator+(ImVec2 a, ImVec2 b) { return {a.x + b.x, a.y + b.y}; }
 inline ImVec2 operator-(ImVec2 a, ImVec2 b) { return {a.x - b.x, a.y - b.y}; }

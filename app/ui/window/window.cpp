@@ -10,7 +10,7 @@
 #include <cmath>
 #include <span>
 
-#include "interop/gl.hpp"
+#include "interop/gl/gl.hpp"
 #include "kernels/base/error.hpp"
 
 namespace halotone {

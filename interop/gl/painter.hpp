@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "interop/gl.hpp"
+#include "interop/gl/gl.hpp"
 
 namespace halotone {
 

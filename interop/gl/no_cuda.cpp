@@ -1,6 +1,6 @@
 // Stands in for mapped_buffer.cpp in a build without the CUDA Toolkit.
 
-#include "interop/mapped_buffer.hpp"
+#include "interop/gl/mapped_buffer.hpp"
 #include "kernels/base/error.hpp"
 
 namespace halotone {

@@ -3,7 +3,7 @@
 #include <memory>
 #include <optional>
 
-#include "interop/gl.hpp"
+#include "interop/gl/gl.hpp"
 #include "kernels/run/backend.hpp"
 
 namespace halotone {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "interop/mapped_buffer.hpp"
+#include "interop/gl/mapped_buffer.hpp"
 
 namespace halotone {
 

@@ -1,4 +1,4 @@
-#include "interop/mapped_buffer.hpp"
+#include "interop/gl/mapped_buffer.hpp"
 #include <glad/gl.h>
 
 #include <cuda_gl_interop.h>

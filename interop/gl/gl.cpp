@@ -1,4 +1,4 @@
-#include "interop/gl.hpp"
+#include "interop/gl/gl.hpp"
 #include <glad/gl.h>
 
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-#include "interop/display.hpp"
+#include "interop/gl/display.hpp"
 
 #include <fmt/format.h>
 
