@@ -11,6 +11,10 @@ set(model_folder ${PROJECT_SOURCE_DIR}/build/model)
 if(HALOTONE_PERSON_MODEL)
   cmake_path(GET HALOTONE_PERSON_MODEL PARENT_PATH model_folder)
 endif()
+if(SKBUILD AND NOT HALOTONE_PERSON_MODEL) # pip hides the notice below, and the looks would differ without a word.
+  execute_process(COMMAND ${CMAKE_COMMAND} -E env PYTHON=${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/fetch-model
+                  COMMAND_ERROR_IS_FATAL ANY)
+endif()
 set(names selfie_segmentation_landscape selfie_segmentation face_detection_full_range_sparse)
 set(hashes a77d03f4659b9f6b6c1f5106947bf40e99d7655094b6527f214ea7d451106edd
            9ee168ec7c8f2a16c56fe8e1cfbc514974cbbb7e434051b455635f1bd1462f5c
