@@ -66,7 +66,9 @@ void Session::start_virtual_camera(const Path& device, std::optional<Color> matt
 /// get.
 bool Session::rests(double patience) {
   const std::shared_ptr<std::atomic<bool>>& wanted = job_.source_options.wanted;
-  if (!wanted || (*wanted = outputs_.any_wants_frames())) return false;
+  if (!wanted) return false;
+  *wanted = outputs_.any_wants_frames();
+  if (*wanted) return false;
   frame_.reset();
   planned_ = false;
   player_->next(patience / 4);

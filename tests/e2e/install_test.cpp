@@ -1,5 +1,6 @@
 // What `cmake --install` leaves, used from a folder that is not the checkout.
 
+#include <fmt/format.h>
 #include <opencv2/imgcodecs.hpp>
 
 #include "tests/support/clips.hpp"
@@ -70,7 +71,7 @@ TEST_F(InstallTest, TheManualsCExampleBuildsBothWaysAndGivesRendersBytes) {
   ASSERT_TRUE(succeeded(outcome));
   EXPECT_EQ(outcome.err, "");
   for (const std::string look : {"pico8", "toon"}) {
-    ASSERT_TRUE(succeeded(halotone("render in.ppm --strength 0.8 --look " + look + " -o " + look + ".png")));
+    ASSERT_TRUE(succeeded(halotone(fmt::format("render in.ppm --strength 0.8 --look {0} -o {0}.png", look))));
     EXPECT_EQ(cv::norm(cv::imread(look + ".ppm"), cv::imread(look + ".png"), cv::NORM_INF), 0) << look;
   }
 }

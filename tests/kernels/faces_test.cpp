@@ -173,9 +173,9 @@ TEST_P(FacesTest, LightGlidesAfterADarkStartHoldsStillAndLeavesAnEmptySceneAlone
   const Chain chain = chain_of("levels");
   const Image night = filmed(scene({512, 288}), 0.2);
   EXPECT_TRUE(same(run(chain, next(night)).view(), night.view()));
-  std::vector<double> levels;
+  std::vector<double> levels(50);
   for (int turn = 0; turn < 50; ++turn)
-    levels.push_back(skin_level(run(chain, next(filmed(astronaut(), 0.3, 2, turn + 1)))));
+    levels[turn] = skin_level(run(chain, next(filmed(astronaut(), 0.3, 2, turn + 1))));
   EXPECT_GT(levels.back(), 0.7 * skin_level(astronaut()));
   EXPECT_NEAR(levels[44], levels.back(), 1);
   const Image other = filmed(noise({512, 288}), 0.9);
@@ -187,7 +187,7 @@ TEST_P(FacesTest, FollowingHoldsThroughSwaySettlesAndWidens) {
   const auto with_head_at = [&](int x) { return followed(room_with({{x, 220, 44}})); };
   const auto [left, right] = with_head_at(200);
   EXPECT_LT(right - left, 330) << "it zooms at once";
-  EXPECT_NEAR((left + right) / 2, 200, 12);
+  EXPECT_NEAR((left + right) / 2.0, 200, 12);
   for (const int sway : {10, -10, 6, -8}) EXPECT_EQ(with_head_at(200 + sway), std::pair(left, right));
   std::vector<int> lefts(16);
   for (int turn = 0; int& place : lefts) place = with_head_at(std::min(230 + 30 * turn++, 290)).first;

@@ -98,7 +98,7 @@ void Recorder::write_in_slots(Sink& sink, OutputFrame frame, std::optional<Outpu
   const double captured = frame.captured;
   const double end = start + frame.duration;
   // A take that is behind would only fall further.
-  const auto has_time = [&] { return !abandoned_ && !(live_ && now() - captured > kLongestBacklog); };
+  const auto has_time = [&] { return !abandoned_ && (!live_ || now() - captured <= kLongestBacklog); };
   const auto repeat_until = [&](double time) {
     while (held && held->time + 1.001 / fps_ < time && has_time()) {
       held->time += 1 / fps_;

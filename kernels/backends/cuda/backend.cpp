@@ -236,6 +236,7 @@ class CudaBackend final : public Backend {
   void download(ImageView result, const Targets& targets, Slot& slot) {
     const TraceRange range("download");
     std::vector<Frame> packed;
+    packed.reserve(targets.pictures.size());
     for (const Target& target : targets.pictures)
       packed.push_back(
           slot.outputs.within({packed.size() + 1}, [&] { return pack(result, target, slot.outputs); }));

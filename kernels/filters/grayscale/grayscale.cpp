@@ -25,7 +25,7 @@ Filter grayscale_filter() {
         return PixelOps{op::Luma{}, gain_curve(stage)};
       },
       .may_see_room = true,
-.removes_color = true,
+      .removes_color = true,
       .lesson =
           "Coalescing. In strided, a warp's threads read 32 different rows. In coalesced they read "
           "adjacent bytes, which come in a few transfers. shared has nothing to save.",

@@ -76,6 +76,59 @@ std::string unless_diffusing(const Launch& launch) {
   return diffusion_of(*launch.stage) ? "" : "it is only for error diffusion";
 }
 
+std::vector<Param> quantize_params() {
+  using enum Param::Kind;
+  return {
+      labelled("Palette", {"palette", "The colours to use. auto takes them from the picture.",
+                           Param::Kind::Colors, "gameboy"}),
+      labelled("Colours", {"colors",
+                           "How many colours an automatic palette has.",
+                           Integer,
+                           "16",
+                           2,
+                           kMaxColors,
+                           {},
+                           [](const Stage& stage) { return stage.palette()->automatic(); },
+                           Param::Role::PaletteSize}),
+      {.key = "match",
+       .help = "What nearest means: in sRGB, as the eye judges it, or by brightness alone, dark to light.",
+       .kind = Choice,
+       .initial = "rgb",
+       .choices = {"rgb", "oklab", "luma"},
+       .label = "Matching"},
+      {.key = "dither",
+       .help = "Mixes palette colours to make the shades between. Bayer and blue noise hold still in video.",
+       .kind = Choice,
+       .initial = "none",
+       .choices = {"none", "bayer2", "bayer4", "bayer8", "blue-noise", "floyd-steinberg", "atkinson"},
+       .label = "Dither"},
+      labelled("Spread", {"strength",
+                          "Below 1, dither stays near the borders between colours.",
+                          Real,
+                          "1",
+                          0,
+                          1,
+                          {},
+                          [](const Stage& stage) { return stage.choice("dither") != "none"; }}),
+      {.key = "follow",
+       .help = "Whether an automatic palette is taken again when it stops fitting, as after a dark "
+               "start or a cut. auto is on in the viewer and on a camera.",
+       .kind = Choice,
+       .initial = "auto",
+       .choices = {"auto", "on", "off"},
+       .relevant = [](const Stage& stage) { return stage.palette()->automatic(); },
+       .role = Param::Role::PaletteFollow,
+       .label = "Follow"},
+      {.key = "skin",
+       .help = "The share of an automatic palette that is kept for skin and lips.",
+       .kind = Real,
+       .initial = "0",
+       .high = 1,
+       .relevant = [](const Stage& stage) { return stage.palette()->automatic(); },
+       .role = Param::Role::SkinShare,
+       .label = "Skin colours"}};
+}
+
 }  // namespace
 
 std::shared_ptr<const Matcher> make_matcher(const Stage& stage) {
@@ -104,7 +157,6 @@ std::optional<Diffusion> diffusion_of(const Stage& stage) {
 }
 
 Filter quantize_filter() {
-  using enum Param::Kind;
   return {
       .name = "quantize",
       .help = "Limits the picture to a palette.",
@@ -112,57 +164,7 @@ Filter quantize_filter() {
           "The palette colour at the least squared distance, the first on a tie: in 8-bit sRGB, or in Oklab "
           "scaled by 1024. `match=luma` sorts the palette by gray and gives its n colours the levels "
           "`round(255 * i / (n - 1))`. [Palettes and looks](palettes.md#dither) defines the dithers.",
-      .params =
-          {labelled("Palette", {"palette", "The colours to use. auto takes them from the picture.",
-                                Param::Kind::Colors, "gameboy"}),
-           labelled("Colours", {"colors",
-                                "How many colours an automatic palette has.",
-                                Integer,
-                                "16",
-                                2,
-                                kMaxColors,
-                                {},
-                                [](const Stage& stage) { return stage.palette()->automatic(); },
-                                Param::Role::PaletteSize}),
-           {.key = "match",
-            .help =
-                "What nearest means: in sRGB, as the eye judges it, or by brightness alone, dark to light.",
-            .kind = Choice,
-            .initial = "rgb",
-            .choices = {"rgb", "oklab", "luma"},
-            .label = "Matching"},
-           {.key = "dither",
-            .help =
-                "Mixes palette colours to make the shades between. Bayer and blue noise hold still in video.",
-            .kind = Choice,
-            .initial = "none",
-            .choices = {"none", "bayer2", "bayer4", "bayer8", "blue-noise", "floyd-steinberg", "atkinson"},
-            .label = "Dither"},
-           labelled("Spread", {"strength",
-                               "Below 1, dither stays near the borders between colours.",
-                               Real,
-                               "1",
-                               0,
-                               1,
-                               {},
-                               [](const Stage& stage) { return stage.choice("dither") != "none"; }}),
-           {.key = "follow",
-            .help = "Whether an automatic palette is taken again when it stops fitting, as after a dark "
-                    "start or a cut. auto is on in the viewer and on a camera.",
-            .kind = Choice,
-            .initial = "auto",
-            .choices = {"auto", "on", "off"},
-            .relevant = [](const Stage& stage) { return stage.palette()->automatic(); },
-            .role = Param::Role::PaletteFollow,
-            .label = "Follow"},
-           {.key = "skin",
-            .help = "The share of an automatic palette that is kept for skin and lips.",
-            .kind = Real,
-            .initial = "0",
-            .high = 1,
-            .relevant = [](const Stage& stage) { return stage.palette()->automatic(); },
-            .role = Param::Role::SkinShare,
-            .label = "Skin colours"}},
+      .params = quantize_params(),
       .variants = {{"naive", "Tries every colour, with roots and powers, from global memory.",
                     HALOTONE_LAUNCHER(quantize_naive_launcher), brute_force<0>, unless_per_pixel},
                    {"shared", "Tries every colour, with squared distances, from shared memory.",

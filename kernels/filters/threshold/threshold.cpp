@@ -21,7 +21,7 @@ Filter threshold_filter() {
             make_curve([limit = stage.integer("level")](int level) { return level < limit ? 0 : 255; })};
       },
       .may_see_room = true,
-.lesson =
+      .lesson =
           "Banks. A bank is a 32-bit word, so a pixel's four adjacent bytes are no conflict. shared-planar "
           "fixes what was not broken, and turns one access into four. morphology has a real conflict.",
       .label = "Hard contrast"};

@@ -39,7 +39,7 @@ Filter tone_filter() {
       .variants = {kVectorized},
       .pixel_ops = tone_ops,
       .may_see_room = true,
-.label = "Light and colour"};
+      .label = "Light and colour"};
 }
 
 }  // namespace halotone
