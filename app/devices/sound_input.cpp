@@ -10,7 +10,7 @@
 
 namespace halotone {
 
-SoundInput::SoundInput(int rate)
+SoundInput::SoundInput(int rate, double chunk_seconds)
     : rate_(rate),
       loop_(pa_mainloop_new(), pa_mainloop_free),
       context_(pa_context_new(pa_mainloop_get_api(loop_.get()), "halotone"),
@@ -20,7 +20,7 @@ SoundInput::SoundInput(int rate)
                }),
       stream_(nullptr, pa_stream_unref) {
   try {
-    connect();
+    connect(chunk_seconds);
   } catch (const Error& error) {
     throw Error(fmt::format(
         "cannot open the microphone: {}. Check that PipeWire or PulseAudio is running and has an input.",
@@ -28,9 +28,8 @@ SoundInput::SoundInput(int rate)
   }
 }
 
-void SoundInput::connect() {
+void SoundInput::connect(double chunk_seconds) {
   constexpr double kPatience = 5;
-  constexpr pa_usec_t kChunkMicroseconds = 20000;
   const auto await = [&, end = now() + kPatience](const auto& ready) {
     while (!ready()) {
       if (now() > end) throw Error("the sound server does not answer");
@@ -41,8 +40,9 @@ void SoundInput::connect() {
   require(pa_context_connect(context_.get(), nullptr, PA_CONTEXT_NOFLAGS, nullptr) >= 0);
   await([&] { return pa_context_get_state(context_.get()) == PA_CONTEXT_READY; });
   const pa_sample_spec spec{PA_SAMPLE_S16NE, static_cast<std::uint32_t>(rate_), kChannels};
-  const pa_buffer_attr buffering{
-      .maxlength = ~0U, .fragsize = static_cast<std::uint32_t>(pa_usec_to_bytes(kChunkMicroseconds, &spec))};
+  const pa_buffer_attr buffering{.maxlength = ~0U,
+                                 .fragsize = static_cast<std::uint32_t>(
+                                     pa_usec_to_bytes(static_cast<pa_usec_t>(1e6 * chunk_seconds), &spec))};
   const auto flags = static_cast<pa_stream_flags_t>(PA_STREAM_INTERPOLATE_TIMING |
                                                     PA_STREAM_AUTO_TIMING_UPDATE | PA_STREAM_ADJUST_LATENCY);
   stream_.reset(pa_stream_new(context_.get(), "recording", &spec, nullptr));

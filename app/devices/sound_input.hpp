@@ -23,13 +23,13 @@ class SoundInput {
   };
 
   /// Throws, with the mend, if there is none.
-  explicit SoundInput(int rate);
+  explicit SoundInput(int rate, double chunk_seconds = 0.02);
 
   /// Nothing if no sound comes within `seconds`. Throws, with the cause as a clause, once the input has gone.
   std::optional<Chunk> read(double seconds);
 
  private:
-  void connect();
+  void connect(double chunk_seconds);
   void turn(double seconds);
   void require(bool done) const;
 

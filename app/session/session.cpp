@@ -12,6 +12,7 @@
 #include "kernels/base/error.hpp"
 #include "kernels/chain/chain_text.hpp"
 #include "kernels/chain/kernel_file.hpp"
+#include "kernels/chain/motion.hpp"
 #include "kernels/image/notation.hpp"
 
 namespace halotone {
@@ -23,6 +24,7 @@ Session::Session(Job job, std::unique_ptr<Source> source, std::unique_ptr<Backen
       hooks_(std::move(hooks)),
       clock_(clock),
       stats_{.gpu = backend->gpu()},
+      soundtrack_(std::make_unique<Soundtrack>(source->info())),
       outputs_(memory_for(stats_.gpu), clock == Clock::RealTime),
       pipeline_(std::move(backend)),
       palettes_(stats_.gpu, clock == Clock::RealTime) {
@@ -48,7 +50,7 @@ Session::Session(Job job, std::unique_ptr<Source> source, std::unique_ptr<Backen
 
 void Session::open_output(OutputOptions options, SourceInfo source) {
   source.has_alpha = gives_alpha(chain_, source.has_alpha);
-  options.palette_changes = any_follows(chain_, false);
+  options.palette_changes = any_follows(chain_, false) || moves(chain_);
   outputs_.start_file(std::move(options), source);
 }
 
@@ -70,6 +72,7 @@ bool Session::rests(double patience) {
   *wanted = outputs_.any_wants_frames();
   if (*wanted) return false;
   frame_.reset();
+  soundtrack_->rest();
   planned_ = false;
   player_->next(patience / 4);
   return true;
@@ -85,7 +88,10 @@ void Session::take_palettes_from(Source& source, TimeRange range) {
     range.end = std::min(range.end, std::max(range.start, info.start) + job_.frames / info.rate);
   const PictureSeries pictures = pictures_of(source, job_.framing, range);
   const auto fetch = [&](int place) {
-    return place == 0 || !hooks_.go_on || hooks_.go_on() ? pictures.fetch(place) : std::nullopt;
+    std::optional<Frame> picture =
+        place == 0 || !hooks_.go_on || hooks_.go_on() ? pictures.fetch(place) : std::nullopt;
+    if (picture) hear(*picture);
+    return picture;
   };
   palettes_.take(chain_, {pictures.count, fetch});
 }
@@ -99,6 +105,9 @@ void Session::start(std::unique_ptr<Source> source, TimeRange range) {
   auto player = std::make_unique<Player>(std::move(source), options, clock_);
   if (player_) {
     earlier_drops_ += player_->dropped();
+    const bool same_clip = player->info().seekable && player->info().name == player_->info().name;
+    player_->close();
+    if (!same_clip) soundtrack_ = std::make_unique<Soundtrack>(player->info());
     opener_.discard(std::move(player_));
   }
   player_ = std::move(player);
@@ -140,6 +149,19 @@ void Session::play(std::unique_ptr<Source> source, const SourceOptions& options)
   player_->set_paused(paused);
 }
 
+/// Gives the frame its sound, if the chain follows that. Only in real time may that not be known yet.
+bool Session::hear(Frame& frame) {
+  if (!listens(chain_)) {
+    soundtrack_->rest();
+    return true;
+  }
+  std::optional<SoundLevels> levels = soundtrack_->levels(frame.time, 0.005);
+  while (!levels && clock_ == Clock::Offline && (!hooks_.go_on || hooks_.go_on()))
+    levels = soundtrack_->levels(frame.time, 0.1);
+  frame.sound = levels.value_or(SoundLevels());
+  return levels.has_value();
+}
+
 void Session::configure(Chain& chain, const PlanOptions& plan) {
   planned_ = false;
   if (lacks_auto_palette(chain)) {
@@ -151,9 +173,12 @@ void Session::configure(Chain& chain, const PlanOptions& plan) {
       palettes_.take(chain, single_picture(frame_->framed));
     }
   }
-  const FrameFormat format = frame_ ? frame_->framed.format : FrameFormat(framed_size(), Format::Bgr);
-  if (pipeline_.configure(clock_ == Clock::RealTime ? with_real_time_backdrops(chain) : chain, format, plan))
-    stats_.follow(pipeline_.plan());
+  Frame unknown;
+  unknown.format = FrameFormat(framed_size(), Format::Bgr);
+  const Frame& frame = frame_ ? frame_->framed : unknown;
+  const Chain running = chain_at(clock_ == Clock::RealTime ? with_real_time_backdrops(chain) : chain, frame);
+  if (pipeline_.configure(running, frame.format, plan)) stats_.follow(pipeline_.plan());
+  palette_ = output_palette(running);
 }
 
 Choices Session::choices() const {
@@ -207,7 +232,7 @@ bool Session::advance(double patience) {
   outputs_.reap();
   take_opened_source();
   if (rests(patience)) return false;
-  player_->set_repeating(job_.frames > 0 || outputs_.any_open());
+  player_->set_repeating(job_.frames > 0 || outputs_.any_open() || moves(chain_));
   bool changed = false;
   for (const double begun = now(); !reached_frame_limit() && now() - begun < kLongestCatchUp;) {
     std::optional<FeedFrame> next = next_frame(changed ? 0 : patience);
@@ -216,12 +241,17 @@ bool Session::advance(double patience) {
     next->follows_jump = next->follows_jump || !frame_;
     frame_ = std::move(next);
     frame_is_own_ = changed = true;
+    unheard_ = !hear(frame_->framed);
     if (!real_time) update_chain(true);
     submit(frame_->follows_jump ? Continuity::Restart : Continuity::Next, output_time());
     // Offline, one frame's upload overlaps the kernels and the download of the one before.
     collect_until(real_time ? 0 : Backend::kMaxInFlight - 1);
     stats_.count_frame(frame_->decode_us.value_or(0));
     if (player_->info().live) break;
+  }
+  if (frame_ && !changed && (stale_ || unheard_)) {
+    unheard_ = !hear(frame_->framed);
+    stale_ = stale_ || !unheard_;
   }
   if (real_time && frame_) update_chain(changed || stale_);
   const bool repeat = real_time && !changed && !done() && outputs_.want_repeat(stale_ || unsent_);
@@ -298,14 +328,13 @@ void Session::make_chain_fit(const std::string& cause) {
 
 /// With a `time`, the outputs get the picture too.
 void Session::submit(Continuity step, std::optional<double> time) {
-  if (!planned_) {
+  if (!planned_ || moves(chain_)) {
     try {
       configure(chain_, job_.plan);
     } catch (const UsageError& error) {
       if (clock_ == Clock::Offline) throw;
       make_chain_fit(error.what());
     }
-    palette_ = output_palette(chain_);
     planned_ = true;
   }
   Targets targets = hooks_.screen ? hooks_.screen(pipeline_.bgra_layout()) : Targets();

@@ -5,6 +5,7 @@
 #include "app/session/outputs.hpp"
 #include "app/session/palettes.hpp"
 #include "app/session/player.hpp"
+#include "app/session/soundtrack.hpp"
 #include "app/session/source_opener.hpp"
 #include "app/session/stats.hpp"
 
@@ -75,6 +76,7 @@ class Session {
   [[nodiscard]] double ready_time() const { return std::max(frame_->captured, player_->due()); }
 
   [[nodiscard]] Player& player() const { return *player_; }
+  [[nodiscard]] Soundtrack& soundtrack() const { return *soundtrack_; }
   Outputs& outputs() { return outputs_; }
   RunStats& stats() { return stats_; }
 
@@ -93,6 +95,7 @@ class Session {
   bool rests(double patience);
   std::optional<FeedFrame> next_frame(double patience);
   [[nodiscard]] double output_time() const;
+  bool hear(Frame& frame);
   void configure(Chain& chain, const PlanOptions& plan);
   void update_chain(bool new_picture);
   void make_chain_fit(const std::string& cause);
@@ -106,6 +109,7 @@ class Session {
   Clock clock_;
   RunStats stats_;
   SourceOpener opener_;
+  std::unique_ptr<Soundtrack> soundtrack_;  // Before the player, which ends its wait for a pipe.
   std::unique_ptr<Player> player_;
   std::optional<FeedFrame> frame_;
   std::deque<InFlight> in_flight_;
@@ -114,6 +118,7 @@ class Session {
   Palette palette_;            // The output's only colours, if it has so few.
   bool planned_ = false;       // The plan is for the job's chain, and for the format of the frame on show.
   bool stale_ = false;         // The picture on show is not the chain's.
+  bool unheard_ = false;       // The sound of the frame on show was not known yet.
   bool unsent_ = false;        // The outputs have not had the picture on show.
   bool frame_is_own_ = false;  // The frame on show is from the source that is playing.
   bool let_go_ = false;        // The source that is playing was closed, to be opened again.

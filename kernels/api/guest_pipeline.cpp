@@ -113,7 +113,7 @@ void GuestPipeline::run(const halotone_image* in, const halotone_image* out, dou
       options.result = plain;
   }
   pipeline_->backend().use_stream(stream);
-  pipeline_->configure(chain_, frame.format, options);
+  pipeline_->configure_for(chain_, frame, options);
   pipeline_->backend().enqueue(frame, target, step);
   last_time_ = time;
 }

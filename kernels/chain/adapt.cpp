@@ -17,10 +17,13 @@ void make_lengths_relative(Chain& chain) {
     if (on && stage.filter->finds_person != nullptr && stage.filter->finds_person(stage)) in_cells = false;
     if (on && is_of(stage, "blend") && !layers_in_cells.contains(stage.choice("with"))) in_cells = false;
     for (const Param& param : stage.filter->params) {
-      const auto* pixels = std::get_if<double>(&stage[param.key]);
-      if (param.is_length() && !in_cells && (param.relevant == nullptr || param.relevant(stage)) &&
-          pixels != nullptr && *pixels > 0)
+      if (!param.is_length() || in_cells || (param.relevant != nullptr && !param.relevant(stage))) continue;
+      if (const auto* pixels = std::get_if<double>(&stage[param.key]); pixels != nullptr && *pixels > 0)
         stage[param.key] = relative_length(*pixels, kUsualRows);
+      if (auto* motion = std::get_if<Motion>(&stage[param.key]);
+          motion != nullptr && !std::exchange(motion->relative, true)) {
+        for (Motion::Key& key : motion->keys) key.value = relative_length(key.value, kUsualRows).percent;
+      }
     }
     in_cells = in_cells || (on && stage.filter->cell != nullptr);
     if (in_cells) layers_in_cells.insert(stage.name);

@@ -9,6 +9,7 @@
 
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
+#include "kernels/chain/motion.hpp"
 #include "kernels/chain/registry.hpp"
 
 namespace halotone {
@@ -30,6 +31,12 @@ const Value& Stage::operator[](std::string_view key) const {
 }
 
 Value& Stage::operator[](std::string_view key) { return const_cast<Value&>(std::as_const(*this)[key]); }
+
+double Stage::real(std::string_view key) const {
+  const Value& value = (*this)[key];
+  const auto* motion = std::get_if<Motion>(&value);
+  return motion != nullptr ? motion->keys.front().value : std::get<double>(value);
+}
 
 const NamedPalette* Stage::palette() const {
   for (const Value& value : values) {
@@ -74,6 +81,8 @@ Stage make_stage(const Filter& filter, const Resources& resources) {
 
 Stage in_pixels(Stage stage, int rows) {
   for (std::size_t place = 0; place < stage.values.size(); ++place) {
+    if (const auto* motion = std::get_if<Motion>(&stage.values[place]))
+      stage.values[place] = value_at(stage.filter->params[place], *motion, 0);
     if (const auto* length = std::get_if<Relative>(&stage.values[place]))
       stage.values[place] = in_pixels(stage.filter->params[place], *length, rows);
   }
@@ -121,8 +130,8 @@ Stage& ensure_palette_stage(Chain& chain, const Resources& resources) {
   throw std::logic_error("no filter takes a palette");
 }
 
-void set_number(Stage& stage, const Param& param, double number) {
-  if (std::exchange(stage[param.key], number) == Value(number)) return;
+void set_number(Stage& stage, const Param& param, const Value& number) {
+  if (std::exchange(stage[param.key], number) == number) return;
   const bool shapes_palette = param.role == Param::Role::PaletteSize || param.role == Param::Role::SkinShare;
   if (shapes_palette && stage.palette()->automatic()) stage.palette()->colors.clear();
 }

@@ -100,7 +100,8 @@ struct Stage {
   [[nodiscard]] const Value& operator[](std::string_view key) const;
   Value& operator[](std::string_view key);
 
-  [[nodiscard]] double real(std::string_view key) const { return std::get<double>((*this)[key]); }
+  /// A number that moves gives its first value.
+  [[nodiscard]] double real(std::string_view key) const;
   [[nodiscard]] int integer(std::string_view key) const { return static_cast<int>(real(key)); }
   [[nodiscard]] const std::string& choice(std::string_view key) const {
     return std::get<std::string>((*this)[key]);
@@ -139,7 +140,7 @@ const Param& find_param(const Filter& filter, std::string_view key);
 Stage make_stage(const Filter& filter, const Resources& resources);
 
 /// The stage with its relative lengths in pixels, for a picture of that many rows. Filters see only such
-/// stages.
+/// stages. A number that still moves is as it is at the start.
 Stage in_pixels(Stage stage, int rows);
 
 /// The stage with that id, or null if it has gone.
@@ -160,9 +161,9 @@ Stage& ensure_stage(Chain& chain, std::string_view filter, const Resources& reso
 /// The same for the first filter that takes a palette.
 Stage& ensure_palette_stage(Chain& chain, const Resources& resources);
 
-/// Sets a number, in place of a relative length too. An automatic palette whose making it changes loses its
-/// colours, to be taken again.
-void set_number(Stage& stage, const Param& param, double number);
+/// Sets a number of any form. An automatic palette whose making it changes loses its colours, to be taken
+/// again.
+void set_number(Stage& stage, const Param& param, const Value& number);
 
 /// Where a new stage of that filter usually goes: after the last one that precedes it in the registry.
 Chain::iterator usual_place(Chain& chain, const Filter& filter);

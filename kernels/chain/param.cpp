@@ -7,6 +7,7 @@
 
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
+#include "kernels/chain/motion.hpp"
 #include "kernels/image/notation.hpp"
 
 namespace halotone {
@@ -96,6 +97,8 @@ Value parse_value(const Param& param, std::string_view text, const Resources& re
       if (!listed) refuse(param, text);
       return word;
     default:
+      if (text.find('@') != std::string_view::npos || text.find("..") != std::string_view::npos)
+        return parse_motion(param, text);
       if (param.is_length() && text.ends_with('%')) return parse_relative(param, text);
       return parse_in_range(param, text);
   }
@@ -104,6 +107,7 @@ Value parse_value(const Param& param, std::string_view text, const Resources& re
 std::string value_text(const Value& value) {
   if (const auto* number = std::get_if<double>(&value)) return fmt::format("{}", *number);
   if (const auto* length = std::get_if<Relative>(&value)) return fmt::format("{}%", length->percent);
+  if (const auto* motion = std::get_if<Motion>(&value)) return motion_text(*motion);
   if (const auto* picture = std::get_if<NamedPicture>(&value)) return picture->name;
   if (const auto* palette = std::get_if<NamedPalette>(&value)) {
     return palette->name.empty() ? join(palette->colors, "-", color_text) : palette->name;

@@ -49,8 +49,26 @@ struct Relative {
   bool operator==(const Relative&) const = default;
 };
 
-/// A number, a choice, a palette, a picture or a relative length.
-using Value = std::variant<double, std::string, NamedPalette, NamedPicture, Relative>;
+/// A number that changes with the source's time or sound.
+struct Motion {
+  enum class Driver : std::uint8_t { Keys, Swing, Sound, Bass, Treble, Beat };
+  struct Key {
+    double value = 0;
+    double time = 0;
+    bool operator==(const Key&) const = default;
+  };
+
+  Driver driver = Driver::Keys;
+  std::vector<Key> keys;  ///< In order of time. For another driver, the two ends of its range.
+  double period = 0;      ///< Of a swing, in seconds.
+  bool relative = false;  ///< The values are Relative lengths.
+
+  [[nodiscard]] bool listens() const { return driver >= Driver::Sound; }
+  bool operator==(const Motion&) const = default;
+};
+
+/// A number, a choice, a palette, a picture, a relative length or a moving number.
+using Value = std::variant<double, std::string, NamedPalette, NamedPicture, Relative, Motion>;
 
 class Registry;
 
@@ -106,6 +124,10 @@ struct Param {
   Role role = Role::Plain;
   std::string_view label;  ///< What the window calls it, in an artist's words. Empty for its key.
 
+  /// A palette is taken once with its share of skin, so that number alone cannot.
+  [[nodiscard]] bool can_move() const {
+    return (kind == Kind::Integer || kind == Kind::Real) && role != Role::SkinShare;
+  }
   [[nodiscard]] bool is_length() const { return role == Role::Length || role == Role::Radius; }
 };
 

@@ -42,7 +42,7 @@ Stage face_report(FaceSearch search) {
 
 Faces reported_faces(Pipeline& pipeline, const Chain& chain, const Frame& frame, Continuity step) {
   Faces all{};
-  pipeline.configure(chain, frame.format, {.result = Format::Gray});
+  pipeline.configure_for(chain, frame, {.result = Format::Gray});
   pipeline.run(
       frame, {.pictures = {Target(layout_for_values<Faces>(), reinterpret_cast<std::uint8_t*>(&all))}}, step);
   return all;

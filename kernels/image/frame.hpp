@@ -9,6 +9,11 @@ namespace halotone {
 
 struct Faces;
 
+/// What a sound is doing at one moment. Each is from 0 in silence to 1.
+struct SoundLevels {
+  float loudness = 0, bass = 0, treble = 0, beat = 0;
+};
+
 struct Plane {
   const std::uint8_t* data = nullptr;
   int pitch = 0;  ///< Bytes from one row to the next: any number that is at least a row's.
@@ -33,7 +38,8 @@ struct Frame {
   std::shared_ptr<const void>
       owner;  ///< Keeps all those planes alive and unchanged. Null if the caller does.
 
-  double time = 0;  ///< Seconds, on the source's own clock.
+  double time = 0;    ///< Seconds, on the source's own clock.
+  SoundLevels sound;  ///< At that time, for the values that follow it.
   /// The faces to cover, where the caller has looked ahead for them. Otherwise the plan finds them itself.
   std::shared_ptr<const Faces> faces;
 

@@ -31,8 +31,9 @@ void set_param(Stage& stage, std::string_view key, const std::string& text, cons
   const auto param = std::ranges::find(stage.filter->params, key, &Param::key);
   if (param == stage.filter->params.end()) {
     set_value(stage, key, text, resources);
-  } else if (Value value = parse_value(*param, text, resources); std::holds_alternative<double>(value)) {
-    set_number(stage, *param, std::get<double>(value));
+  } else if (Value value = parse_value(*param, text, resources);
+             param->kind == Param::Kind::Integer || param->kind == Param::Kind::Real) {
+    set_number(stage, *param, value);
   } else if (value_text(value) != kAutoPalette || value_text(stage[key]) != kAutoPalette) {
     stage[key] = std::move(value);
   }

@@ -4,6 +4,7 @@
 
 #include "kernels/base/error.hpp"
 #include "kernels/chain/choices.hpp"
+#include "kernels/chain/motion.hpp"
 #include "kernels/chain/registry.hpp"
 #include "kernels/palette/kmeans.hpp"
 #include "kernels/palette/skin.hpp"
@@ -63,7 +64,7 @@ Palette extract_palette(const Chain& chain, const PictureSeries& pictures, int c
       picture = {frame->planes[0].data, plain->size.width, plain->size.height, frame->planes[0].pitch,
                  plain->format};
     } else {
-      pipeline.configure(chain, frame->format, {.fuse = true, .native = true});
+      pipeline.configure_for(chain, *frame, {.fuse = true, .native = true});
       result.reshape(pipeline.bgra_layout());
       pipeline.run(*frame, {.pictures = {result.view()}}, Continuity::Restart);
       picture = result.view();
@@ -103,9 +104,10 @@ void resolve_auto_palettes(Chain& chain, const PictureSeries& pictures, Pipeline
   for (auto stage = chain.begin(); stage != chain.end(); ++stage) {
     if (!lacks_colors(*stage)) continue;
     const auto key_of = [&](Param::Role role) { return stage->filter->param_with(role)->key; };
-    stage->palette()->colors = extract_palette(sampled_chain(chain, stage - chain.begin()), pictures,
-                                               stage->integer(key_of(Param::Role::PaletteSize)), pipeline,
-                                               stage->real(key_of(Param::Role::SkinShare)));
+    stage->palette()->colors =
+        extract_palette(sampled_chain(chain, stage - chain.begin()), pictures,
+                        static_cast<int>(highest((*stage)[key_of(Param::Role::PaletteSize)])), pipeline,
+                        stage->real(key_of(Param::Role::SkinShare)));
   }
 }
 

@@ -68,7 +68,7 @@ bool follows_picture(const Stage& stage, bool real_time) {
 }
 
 Image PaletteFollower::result_of(const Chain& chain, const Frame& frame) {
-  pipeline_.configure(without_tuning(chain), frame.format, {.fuse = true, .native = true});
+  pipeline_.configure_for(without_tuning(chain), frame, {.fuse = true, .native = true});
   Image result(pipeline_.bgra_layout());
   pipeline_.run(frame, {.pictures = {result.view()}}, Continuity::Restart);
   return result;

@@ -4,6 +4,7 @@
 
 #include "kernels/base/host.hpp"
 #include "kernels/chain/kernel_file.hpp"
+#include "kernels/chain/motion.hpp"
 
 namespace halotone {
 
@@ -19,6 +20,11 @@ bool Pipeline::configure(const Chain& chain, const FrameFormat& source, const Pl
   loaded_ = true;
   options_ = options;
   return true;
+}
+
+bool Pipeline::configure_for(const Chain& chain, const Frame& frame, const PlanOptions& options) {
+  return moves(chain) ? configure(chain_at(chain, frame), frame.format, options)
+                      : configure(chain, frame.format, options);
 }
 
 void Pipeline::submit(const Frame& frame, const Targets& targets, Continuity step) {

@@ -16,6 +16,8 @@ class Pipeline {
   /// Plans again if anything differs from the last call, and returns whether it did. A chain that cannot
   /// run throws, and leaves the old plan in place.
   bool configure(const Chain& chain, const FrameFormat& source, const PlanOptions& options);
+  /// The same, with the numbers that move as they are on that frame.
+  bool configure_for(const Chain& chain, const Frame& frame, const PlanOptions& options);
 
   [[nodiscard]] const Plan& plan() const { return *plan_; }
   [[nodiscard]] Size output_size() const { return plan_->output().size; }

@@ -60,7 +60,7 @@ class LookRunner {
 
  private:
   Image result_of(const Chain& chain, const Frame& frame) {
-    pipeline_.configure(chain, frame.format, {.fuse = true});
+    pipeline_.configure_for(chain, frame, {.fuse = true});
     Image result(pipeline_.bgra_layout());
     pipeline_.run(frame, {.pictures = {result.view()}}, Continuity::Restart);
     return result;

@@ -10,6 +10,7 @@
 #include "kernels/backends/cpu/pixel_ops.hpp"
 #include "kernels/backends/cpu/tasks.hpp"
 #include "kernels/base/clock.hpp"
+#include "kernels/chain/motion.hpp"
 #include "kernels/palette/kmeans.hpp"
 #include "kernels/run/prepared_plan.hpp"
 
@@ -128,7 +129,8 @@ std::unique_ptr<Backend> make_cpu_backend() { return std::make_unique<CpuBackend
 
 Image run_on_cpu(const Chain& chain, const Frame& frame, const PlanOptions& options) {
   CpuBackend backend;
-  backend.load(std::make_shared<Plan>(make_plan(chain, frame.format, options, std::nullopt)));
+  backend.load(
+      std::make_shared<Plan>(make_plan(chain_at(chain, frame), frame.format, options, std::nullopt)));
   backend.submit(frame, {}, Continuity::Restart);
   return converted(backend.result(), backend.result().format);
 }
