@@ -10,6 +10,7 @@
 #include <span>
 #include <utility>
 
+#include "app/editing/remote_control.hpp"
 #include "app/files/kernel_files.hpp"
 #include "app/media/source.hpp"
 #include "kernels/base/error.hpp"
@@ -54,9 +55,15 @@ void add_chain_options(CLI::App& app, JobArguments& job) {
   app.option_defaults()->group("Filters");
   auto* chain = app.add_option("--chain", job.chain,
                                "The filters, in order. The default is " + std::string(kDefaultChain));
-  app.add_option("--look", job.look, "A built-in or saved look, or a .look file")
-      ->type_name("NAME|FILE")
+  app.add_option("--look", job.looks,
+                 "A built-in or saved look, or a .look file. Each one more takes over at its time")
+      ->type_name("NAME|FILE[@TIME]")
+      ->allow_extra_args(false)
       ->excludes(chain);
+  app.add_option("--fade", job.fade, "How long one look fades into the next")
+      ->type_name("SECONDS")
+      ->transform(number_from(0.0, kLongestFade))
+      ->capture_default_str();
   app.add_option("-k", job.k, "The first blur's radius, in pixels or as a percentage of the height")
       ->type_name("N");
   app.add_option("--cell", job.cell, "The first pixelate's cell, in the same way")->type_name("N");
@@ -286,6 +293,13 @@ Arguments parse_arguments(int argc, char** argv) {
       ->check(one_of({"cameras", "filters", "palettes", "looks"}));
   list_app->add_option("NAME", list.name, "With looks: print this look's chain");
   list_app->add_flag("--markdown", list.markdown, "Print the filters as the manual's reference page");
+  ControlArguments control;
+  CLI::App* control_app = app.add_subcommand("control", "Drive the running viewer, or a live render");
+  control_app->add_option("COMMAND", control.words, kControlCommands)->required();
+  control_app->add_option("--to", control.process, "Which one, where several are running")
+      ->type_name("PID")
+      ->transform(number_from(1, std::numeric_limits<int>::max()));
+
   InfoArguments info;
   app.add_subcommand("info", "Show the GPU, driver, route, libraries, decoders and encoders")
       ->add_option("SOURCE", info.source, "Also say which decoder reads this, and why");
@@ -318,6 +332,7 @@ Arguments parse_arguments(int argc, char** argv) {
   if (command == "kernel") return kernel;
   if (command == "palette") return palette;
   if (command == "list") return list;
+  if (command == "control") return control;
   return info;
 }
 

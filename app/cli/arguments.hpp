@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "app/media/write/output_options.hpp"
+#include "kernels/chain/filter.hpp"
 
 namespace halotone {
 
@@ -21,7 +22,9 @@ struct JobArguments {
   std::optional<std::string> start, end;
   int frames = 0;
 
-  std::optional<std::string> chain, look, k, cell, palette, colors, background, only, strength;
+  std::optional<std::string> chain, k, cell, palette, colors, background, only, strength;
+  std::vector<std::string> looks;
+  double fade = kUsualFade;
   bool adapt = false;
   bool follow = false;
   std::string block = "auto";
@@ -83,11 +86,16 @@ struct InfoArguments {
   std::optional<std::string> source;
 };
 
+struct ControlArguments {
+  std::vector<std::string> words;
+  int process = 0;  ///< Zero for the only one that is running.
+};
+
 /// Help or the version was asked for, and has been printed.
 struct NothingToDo {};
 
 using Arguments = std::variant<NothingToDo, ViewArguments, RenderArguments, BenchArguments, KernelArguments,
-                               PaletteArguments, ListArguments, InfoArguments>;
+                               PaletteArguments, ListArguments, InfoArguments, ControlArguments>;
 
 /// Throws UsageError.
 Arguments parse_arguments(int argc, char** argv);

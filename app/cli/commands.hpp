@@ -18,6 +18,7 @@ void run_command(const KernelArguments& arguments);
 void run_command(const PaletteArguments& arguments);
 void run_command(const ListArguments& arguments);
 void run_command(const InfoArguments& arguments);
+void run_command(const ControlArguments& arguments);
 
 /// Gives the arguments their meaning, shorthands included. The viewer has defaults of its own.
 Job make_job(const JobArguments& arguments, bool for_viewer);

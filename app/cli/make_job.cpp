@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "app/base/inputs.hpp"
 #include "app/base/log.hpp"
@@ -16,6 +17,7 @@
 #include "kernels/chain/adapt.hpp"
 #include "kernels/chain/chain_text.hpp"
 #include "kernels/chain/choices.hpp"
+#include "kernels/chain/layer_edits.hpp"
 #include "kernels/image/notation.hpp"
 #include "kernels/looks/built_in_palettes.hpp"
 
@@ -72,14 +74,52 @@ FramingOptions make_framing(const JobArguments& arguments) {
   return {arguments.size ? parse_output_size(*arguments.size) : Size(), arguments.mirror, *crop};
 }
 
-Choices make_choices(const JobArguments& arguments, std::string_view usual) {
-  const FileResources resources;
-  const bool is_default = !arguments.look && !arguments.chain && !arguments.background && !arguments.follow;
-  Choices choices = choices_for(
-      arguments.look
-          ? load_look(*arguments.look)
-          : parse_chain(arguments.chain.value_or(is_default ? std::string(usual) : "none"), resources));
-  choices.look_name = arguments.look.value_or("");
+/// Notes the kernel files that the text itself names. Those of a look that it names are read by other
+/// resources.
+class TypedResources final : public FileResources {
+ public:
+  explicit TypedResources(std::vector<std::string>& kernels) : kernels_(kernels) {}
+
+  [[nodiscard]] std::string kernel_path(std::string_view path) const override {
+    return kernels_.emplace_back(FileResources::kernel_path(path));
+  }
+
+ private:
+  std::vector<std::string>& kernels_;
+};
+
+/// Each is NAME or NAME@TIME.
+Choices choices_for_looks(const std::vector<std::string>& looks, double fade) {
+  std::optional<std::string> first;
+  std::multimap<double, std::string> changes;
+  for (const std::string& text : looks) {
+    const std::size_t at = text.rfind('@');
+    std::error_code missing;
+    if (at != std::string::npos && extension_of(text) != ".look" && !std::filesystem::exists(text, missing) &&
+        !std::filesystem::exists(saved_look_file(text), missing)) {
+      const std::string time = text.substr(at + 1, text.size() - at - 1 - int{text.ends_with('s')});
+      changes.emplace(*parse_time(time, "a look's time"), text.substr(0, at));
+    } else if (std::exchange(first, text)) {
+      throw UsageError(fmt::format(
+          "a second --look needs its time, as in --look {0}@4. To apply both, use --chain.", excerpt(text)));
+    }
+  }
+  const auto load = [](const std::string& name) { return name == "none" ? Chain() : load_look(name); };
+  Chain chain = first ? load(*first) : Chain();
+  for (const auto& [time, name] : changes) append_change(chain, load(name), time, fade);
+  Choices choices = choices_for(std::move(chain));
+  if (changes.empty()) choices.look_name = *first;
+  return choices;
+}
+
+Choices make_choices(const JobArguments& arguments, std::string_view usual,
+                     std::vector<std::string>& typed_kernels) {
+  const TypedResources resources(typed_kernels);
+  const bool is_default =
+      arguments.looks.empty() && !arguments.chain && !arguments.background && !arguments.follow;
+  const std::string text = arguments.chain.value_or(is_default ? std::string(usual) : "none");
+  Choices choices = arguments.looks.empty() ? choices_for(parse_chain(text, resources, arguments.fade))
+                                            : choices_for_looks(arguments.looks, arguments.fade);
   Chain& chain = choices.look;
   const auto set = [&](const char* filter, const char* key, const std::optional<std::string>& value) {
     if (value) set_value(ensure_stage(chain, filter, resources), key, *value, resources);
@@ -120,7 +160,7 @@ Job make_job(const JobArguments& arguments, bool for_viewer) {
           .start = parse_time(arguments.start, "--start"),
           .end = parse_time(arguments.end, "--end"),
           .frames = arguments.frames,
-          .choices = make_choices(arguments, for_viewer ? kViewerChain : kDefaultChain),
+          .fade = arguments.fade,
           .plan = {.block = parse_block(arguments.block),
                    .fuse = arguments.fuse ? *arguments.fuse == "on" : !for_viewer,
                    .native = arguments.native,
@@ -128,10 +168,8 @@ Job make_job(const JobArguments& arguments, bool for_viewer) {
           .output = arguments.output,
           .virtual_camera = arguments.virtual_camera};
   job.allow_kernels = arguments.allow_kernels;
-  for (const Stage& stage : job.choices.chain()) {
-    note_input(stage.kernel.path);
-    if (arguments.chain && !stage.kernel.path.empty()) job.typed_kernels.push_back(stage.kernel.path);
-  }
+  job.choices = make_choices(arguments, for_viewer ? kViewerChain : kDefaultChain, job.typed_kernels);
+  for (const Stage& stage : job.choices.chain()) note_input(stage.kernel.path);
   job.output.stop_requested = stop_requested;
   if (arguments.matte) job.output.matte = parse_color(*arguments.matte);
   if (arguments.matte && !job.output.matte) {

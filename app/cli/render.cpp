@@ -10,6 +10,7 @@
 #include "app/base/log.hpp"
 #include "app/cli/batch.hpp"
 #include "app/cli/commands.hpp"
+#include "app/editing/remote_control.hpp"
 #include "app/session/open_source.hpp"
 #include "kernels/base/clock.hpp"
 #include "kernels/base/error.hpp"
@@ -52,14 +53,32 @@ class ProgressBar {
   double drawn_ = begun_;
 };
 
+/// Has a live run take commands, and follow its look's file.
+std::function<void()> attend(Session& session) {
+  struct Parts {
+    explicit Parts(Session& session)
+        : editor(session), remote(session, editor, looks, output, RemoteControl::Kernels::Load) {}
+
+    bool adapts = false;
+    OutputSettings output;
+    Editor editor;
+    LookPicker looks{editor, adapts};
+    RemoteControl remote;
+  };
+  return [parts = std::make_shared<Parts>(session)] { parts->remote.poll(); };
+}
+
 /// With its progress, and a closing line. Both start with `label`.
 RunStats render_and_report(const Job& job, const std::optional<Gpu>& gpu, const std::string& label = "") {
   RunStats stats = [&] {
     ProgressBar bar(label);
-    return render(job, gpu, [&](const Progress& progress) {
-      bar.show(progress);
-      return !stop_requested();
-    });
+    return render(
+        job, gpu,
+        [&](const Progress& progress) {
+          bar.show(progress);
+          return !stop_requested();
+        },
+        attend);
   }();
   const Path& path = job.output.path;
   const int frames = path.empty() ? stats.frames : stats.frames_written;

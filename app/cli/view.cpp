@@ -62,6 +62,7 @@ void drop_stale_tuning(Job& job, Size source, const std::optional<Gpu>& gpu) {
 Settings restore(Job& job) {
   Settings settings;
   try_to_restore("settings", [&] { settings = load_settings(); });
+  job.fade = settings.fade;
   job.plan = settings.plan;
   job.plan.scale = 1;  // Until the source's size is known.
   if (!settings.chain.empty()) try_to_restore("chain", [&] { job.choices = restore_choices(settings); });
@@ -109,6 +110,7 @@ void remember(const Job& last, const std::string& unchosen_source, const Setting
   const bool unchosen = last.source == unchosen_source && last.source_options.camera_mode.empty();
   settings.source = unchosen || last.source == kStandardInput ? "" : last.source;
   settings.camera_mode = last.source_options.camera_mode;
+  settings.fade = last.fade;
   settings.plan = last.plan;
   settings.size = last.framing.size;
   settings.crop = last.framing.crop;

@@ -33,6 +33,14 @@ void Editor::commit(bool in_gesture) {
   redo_.clear();
 }
 
+void Editor::change(const std::function<void()>& edit) {
+  begin();
+  refusal_.clear();
+  edit();
+  commit(false);
+  if (!refusal_.empty()) throw UsageError(std::exchange(refusal_, {}));
+}
+
 void Editor::travel(std::deque<State>& from, std::deque<State>& to) {
   if (from.empty()) return;
   const State target = std::move(from.back());

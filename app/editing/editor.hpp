@@ -23,6 +23,9 @@ class Editor {
   /// while `in_gesture` are undone together, so a whole drag is one step.
   void commit(bool in_gesture);
 
+  /// A whole step, from outside the controls. It throws the reason for a refusal.
+  void change(const std::function<void()>& edit);
+
   void undo() { travel(undo_, redo_); }
   void redo() { travel(redo_, undo_); }
   [[nodiscard]] bool can_undo() const { return !undo_.empty(); }

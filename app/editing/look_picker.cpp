@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "app/editing/layer_edits.hpp"
 #include "kernels/chain/adapt.hpp"
+#include "kernels/chain/layer_edits.hpp"
 
 namespace halotone {
 Choices LookOptions::applied_to(Chain look) const {
@@ -42,7 +42,7 @@ void LookPicker::pick(const std::string& name) {
   const NamedPalette* palette = first_palette(look);
   looks_palette_ = palette != nullptr ? std::optional(*palette) : std::nullopt;
   editor_.choices = options().applied_to(look);
-  editor_.choices.look_name = name;
+  editor_.choices.look_name = picked_ = name;
   before_adapting_ = std::move(look);
   after_adapting_ = editor_.chain;
 }
@@ -59,7 +59,27 @@ void LookPicker::step(int direction) {
   pick(all[(place + direction + std::ssize(all)) % std::ssize(all)].name);
 }
 
-void LookPicker::use_file(Chain look) { editor_.choices.wear(choices_for(std::move(look))); }
+void LookPicker::use_file(const Path& file) {
+  editor_.choices.wear(choices_for(load_look(file.string())));
+  editor_.choices.look_name = file.string();
+}
+
+bool LookPicker::was_saved(const std::string& name) {
+  std::error_code missing;
+  const bool is_saved =
+      name.find('/') == std::string::npos && std::filesystem::exists(saved_look_file(name), missing);
+  if (!is_saved && std::ranges::count(built_in_look_names(), name) > 0) return false;
+  const Path file = is_saved ? saved_look_file(name) : Path(name);
+  const Stamp stamp{std::filesystem::last_write_time(file, missing),
+                    std::filesystem::file_size(file, missing)};
+  if (std::exchange(watched_, name) != name) loaded_ = stamp;
+  return std::exchange(seen_, stamp) == stamp && !missing && std::exchange(loaded_, stamp) != stamp;
+}
+
+void LookPicker::reload() {
+  const std::string name = editor_.choices.look_name;
+  name == picked_ ? pick(name) : use_file(name);
+}
 
 /// Switching off takes back what adapting did, and nothing that the user has done since.
 void LookPicker::set_adapts(bool on) {

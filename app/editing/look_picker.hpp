@@ -36,7 +36,13 @@ class LookPicker {
   void step(int direction);
 
   /// For a file that was opened: its own lengths and palette, with the background and `only` in use.
-  void use_file(Chain look);
+  void use_file(const Path& file);
+  /// Whether the file of the look in use has been saved again. It is true once, when the writing has ended.
+  bool was_saved(const std::string& name);
+  /// Takes the look in use from its file again.
+  void reload();
+  /// For a file that the viewer has itself written.
+  void forget_file() { watched_.clear(); }
 
   [[nodiscard]] LookOptions options() const;
 
@@ -57,6 +63,11 @@ class LookPicker {
   std::string unread_;                         // The look last picked, if it could not be read.
   std::optional<NamedPalette> looks_palette_;  // What the user's own took the place of.
   Chain before_adapting_, after_adapting_;
+  std::string picked_;
+
+  using Stamp = std::pair<std::filesystem::file_time_type, std::uintmax_t>;
+  std::string watched_;
+  Stamp loaded_, seen_;
 };
 
 }  // namespace halotone

@@ -6,7 +6,7 @@
 namespace halotone {
 
 /// With pictures and clips of every kind that the program reads.
-class FileResources final : public FolderResources {
+class FileResources : public FolderResources {
  public:
   explicit FileResources(Path folder = {});
 };

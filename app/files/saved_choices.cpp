@@ -21,6 +21,9 @@ class ForgivingResources final : public Resources {
 
   [[nodiscard]] const Registry& filters() const override { return strict_.filters(); }
   [[nodiscard]] NamedPalette palette(std::string_view name) const override { return strict_.palette(name); }
+  [[nodiscard]] std::optional<Chain> find_look(const std::string& name) const override {
+    return strict_.find_look(name);
+  }
   [[nodiscard]] std::string kernel_path(std::string_view path) const override {
     return strict_.kernel_path(path);
   }

@@ -93,6 +93,19 @@ void add_output_settings(const OutputSettings& output, Json& json) {
 
 }  // namespace
 
+OutputOptions options_for(const OutputSettings& output, const Path& path) {
+  OutputOptions options = output.options;
+  options.path = path;
+  options.overwrite = false;
+  options.lossless = options.lossless && output_format(path).lossless;
+  if (options.lossless) {
+    options.encoder = OutputOptions().encoder;
+    options.quality = OutputOptions().quality;
+  }
+  drop_idle_options(options);
+  return options;
+}
+
 Settings parse_settings(std::string_view text) {
   try {
     const auto json = ReadJson::parse(text, nullptr, true, true);  // With any comments.
@@ -111,6 +124,7 @@ Settings parse_settings(std::string_view text) {
                      .fuse = json.value("fuse", false),
                      .native = json.value("native", false),
                      .scale = integer_at(json, "scale", 1, 1, kMaxSide)},
+            .fade = number_at(json, "fade", kUsualFade, 0, kLongestFade),
             .mirror = json.value("mirror", false),
             .window = window,
             .size = {integer_at(json, "width", 0, 1, kMaxSide), integer_at(json, "height", 0, 1, kMaxSide)},
@@ -136,6 +150,7 @@ std::string settings_text(const Settings& settings) {
             {"block", to_text(settings.plan.block)},
             {"fuse", settings.plan.fuse},
             {"native", settings.plan.native},
+            {"fade", settings.fade},
             {"mirror", settings.mirror},
             {"window", to_text(settings.window)},
             {"scale", settings.plan.scale},

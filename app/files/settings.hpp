@@ -17,6 +17,9 @@ struct OutputSettings {
   std::string still_ending = ".png";  ///< The same for exporting a still.
 };
 
+/// The options for a file there, less those that its format has no use for.
+OutputOptions options_for(const OutputSettings& output, const Path& path);
+
 /// How the window is laid out, and what picking a look there does.
 struct PanelSettings {
   static constexpr double kNarrowest = 20.5;
@@ -41,6 +44,7 @@ struct Settings {
   std::string follow;          ///< The same.
   std::string mix;             ///< The blend. Empty in version 1, where `chain` holds every choice.
   PlanOptions plan;
+  double fade = kUsualFade;
   bool mirror = false;
   Size window{1280, 720};
   Size size;  ///< As FramingOptions has these.

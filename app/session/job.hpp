@@ -20,6 +20,7 @@ struct Job {
   int frames = 0;  ///< Stop after this many source frames. Zero for no limit.
 
   Choices choices;
+  double fade = kUsualFade;  ///< Seconds, for a change of look in real time.
   PlanOptions plan;
   bool allow_kernels = false;              ///< Any kernel file may run, whatever names it.
   std::vector<std::string> typed_kernels;  ///< Those that may, since the user typed their names.

@@ -32,9 +32,9 @@ void Outputs::start_file(OutputOptions options, const SourceInfo& source) {
   }
   options.has_alpha = source.has_alpha;
   if (!options.plays) options.plays = source.plays;
-  outputs_.push_back(
-      {kind, options.path,
-       std::make_unique<Recorder>(open_file_sink(options, open_microphone), options, memory_)});
+  outputs_.push_back({kind, options.path,
+                      std::make_unique<Recorder>(open_file_sink(options, open_microphone), options, memory_),
+                      nullptr, options.microphone && output_format(options.path).sound});
   last_sent_ = 0;
 }
 
@@ -67,6 +67,8 @@ const Outputs::Output* Outputs::find(Kind kind) const {
 }
 
 bool Outputs::any_open() const { return !std::ranges::all_of(outputs_, &Output::closing); }
+
+bool Outputs::records_microphone() const { return std::ranges::any_of(outputs_, &Output::microphone); }
 
 bool Outputs::any_wants_frames() const {
   return std::ranges::any_of(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <list>
 
@@ -23,6 +24,7 @@ class Outputs {
     Path path;
     std::unique_ptr<Recorder> recorder;
     std::shared_ptr<VirtualCamera> camera;
+    bool microphone = false;
     bool closing = false;
     std::deque<std::optional<OutputFrame>>
         frames;  ///< Being filled, oldest first. Nothing for one that it does not take.
@@ -47,6 +49,11 @@ class Outputs {
   /// The open output of that kind, or null.
   [[nodiscard]] const Output* find(Kind kind) const;
   [[nodiscard]] bool any_open() const;
+  /// Whether that file is still open, or is being finished.
+  [[nodiscard]] bool is_writing(const Path& path) const {
+    return std::ranges::count(outputs_, path, &Output::path) > 0;
+  }
+  [[nodiscard]] bool records_microphone() const;
 
   /// Whether a file or a watched virtual camera would take a frame.
   [[nodiscard]] bool any_wants_frames() const;

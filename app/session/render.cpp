@@ -85,7 +85,7 @@ Progress progress_of(Session& session, int limit, Clock clock) {
 
 }  // namespace
 
-RunStats render(Job job, const std::optional<Gpu>& gpu, const Monitor& monitor) {
+RunStats render(Job job, const std::optional<Gpu>& gpu, const Monitor& monitor, const Attendant& attendant) {
   require_effects_loaded(job.choices.look);
   job.source_options.gpu = gpu;
   if (job.output.fps > 0) job.source_options.sequence_rate = job.output.fps;
@@ -111,12 +111,16 @@ RunStats render(Job job, const std::optional<Gpu>& gpu, const Monitor& monitor) 
     throw Error(fmt::format("interrupted, so '{}' was not written.", job.output.path.string()));
   };
   Session session(job, std::move(source), make_backend(gpu), {.go_on = [&] { return go_on({}); }}, clock);
+  const std::function<void()> attend = attendant && clock == Clock::RealTime ? attendant(session) : [] {};
   // An output is no longer open once the pipe that it fills is closed.
   while (!session.done() && !session.outputs().failed() && go_on(progress_of(session, job.frames, clock)) &&
-         session.outputs().any_open())
+         session.outputs().any_open()) {
     session.advance(kPatience);
+    attend();
+  }
   if (clock == Clock::Offline) keep_earlier_output_if_cut_short(job, session);
   if (!session.outputs().finish()) throw Error("the output ended early.");
+  attend();  // A command may be waiting for its file.
 
   RunStats stats = session.stats();
   session.outputs().count_written(stats);

@@ -12,6 +12,7 @@
 #include "kernels/base/error.hpp"
 #include "kernels/chain/chain_text.hpp"
 #include "kernels/chain/kernel_file.hpp"
+#include "kernels/chain/layer_edits.hpp"
 #include "kernels/chain/motion.hpp"
 #include "kernels/image/notation.hpp"
 
@@ -54,7 +55,10 @@ void Session::open_output(OutputOptions options, SourceInfo source) {
   outputs_.start_file(std::move(options), source);
 }
 
-void Session::start_file(OutputOptions options) { open_output(std::move(options), player_->info()); }
+void Session::start_file(OutputOptions options) {
+  if (output_format(options.path).single) end_fade();  // A snapshot is of the look that was chosen.
+  open_output(std::move(options), player_->info());
+}
 
 void Session::start_virtual_camera(const Path& device, std::optional<Color> matte) {
   const int scale = job_.plan.scale;
@@ -162,6 +166,25 @@ bool Session::hear(Frame& frame) {
   return levels.has_value();
 }
 
+/// The chain keeps its stages' places, which the plan's passes refer to. The planner hides the room from
+/// both.
+Chain Session::with_fade(Chain chain) const {
+  if (!fade_) return chain;
+  Chain old = fade_->chain;
+  for (Stage& stage : old) {
+    const bool hidden_already = room_hider(chain) != nullptr && room_hider({&stage, 1}) != nullptr;
+    if (hidden_already || stage.filter->reframes) stage.enabled = false;
+  }
+  append_over(chain, old, std::clamp((fade_->end - now()) / std::max(job_.fade, kTimeSlack), 0.0, 1.0));
+  return chain;
+}
+
+void Session::end_fade() {
+  if (!std::exchange(fade_, std::nullopt)) return;
+  planned_ = false;
+  stale_ = true;
+}
+
 void Session::configure(Chain& chain, const PlanOptions& plan) {
   planned_ = false;
   if (lacks_auto_palette(chain)) {
@@ -176,7 +199,8 @@ void Session::configure(Chain& chain, const PlanOptions& plan) {
   Frame unknown;
   unknown.format = FrameFormat(framed_size(), Format::Bgr);
   const Frame& frame = frame_ ? frame_->framed : unknown;
-  const Chain running = chain_at(clock_ == Clock::RealTime ? with_real_time_backdrops(chain) : chain, frame);
+  const Chain running =
+      chain_at(clock_ == Clock::RealTime ? with_real_time_backdrops(with_fade(chain)) : chain, frame);
   if (pipeline_.configure(running, frame.format, plan)) stats_.follow(pipeline_.plan());
   palette_ = output_palette(running);
 }
@@ -189,7 +213,22 @@ Choices Session::choices() const {
 
 void Session::set_choices(Choices choices, const PlanOptions& plan) {
   Chain chain = choices.chain();
-  configure(chain, plan);
+  const auto stays = [&](const Stage& stage) { return find_stage(job_.choices.look, stage.id) != nullptr; };
+  const bool other_look =
+      std::ranges::none_of(choices.look, stays) &&
+      (choices.look_name != job_.choices.look_name || (!choices.look.empty() && !job_.choices.look.empty()));
+  const bool plays = clock_ == Clock::RealTime && frame_ && !player_->paused() && !player_->info().still;
+  const std::optional<Fade> before = fade_;
+  // In the middle of a fade, the mix on show fades out in its turn, unless that would grow without end.
+  if (other_look && plays && job_.fade > 0 && !plan.native && !lacks_auto_palette(chain_))
+    fade_ =
+        Fade{fade_ && fade_->chain.size() < kMaxStages / 8 ? with_fade(chain_) : chain_, now() + job_.fade};
+  try {
+    configure(chain, plan);
+  } catch (const std::exception&) {
+    fade_ = before;
+    throw;
+  }
   job_.choices = std::move(choices);
   chain_ = std::move(chain);
   job_.plan = plan;
@@ -231,6 +270,7 @@ bool Session::advance(double patience) {
   const bool real_time = clock_ == Clock::RealTime;
   outputs_.reap();
   take_opened_source();
+  if (fade_ && now() >= fade_->end) end_fade();
   if (rests(patience)) return false;
   player_->set_repeating(job_.frames > 0 || outputs_.any_open() || moves(chain_));
   bool changed = false;
@@ -304,6 +344,7 @@ double Session::output_time() const {
 /// A variant, a block shape or a scale that was fine for the last picture is too much for this one. The
 /// picture matters more.
 void Session::make_chain_fit(const std::string& cause) {
+  fade_.reset();
   PlanOptions plan = job_.plan;
   const Size size = frame_->framed.format.framed_size();
   if (plan.scale > 1 && std::max(size.width, size.height) > kMaxSide / plan.scale) {
@@ -328,7 +369,7 @@ void Session::make_chain_fit(const std::string& cause) {
 
 /// With a `time`, the outputs get the picture too.
 void Session::submit(Continuity step, std::optional<double> time) {
-  if (!planned_ || moves(chain_)) {
+  if (!planned_ || fade_ || moves(chain_)) {
     try {
       configure(chain_, job_.plan);
     } catch (const UsageError& error) {

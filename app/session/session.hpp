@@ -46,8 +46,11 @@ class Session {
   void play(std::unique_ptr<Source> source, const SourceOptions& options);
 
   /// Both show on the next `advance`, even while paused. They throw, and change nothing, if it cannot be so.
+  /// While the picture plays, another look fades in.
   void set_choices(Choices choices, const PlanOptions& plan);
   void set_framing(const FramingOptions& options);
+
+  void set_fade(double seconds) { job_.fade = seconds; }
 
   /// Starts a recording or a snapshot. Throws if it cannot be opened.
   void start_file(OutputOptions options);
@@ -77,10 +80,19 @@ class Session {
 
   [[nodiscard]] Player& player() const { return *player_; }
   [[nodiscard]] Soundtrack& soundtrack() const { return *soundtrack_; }
+  [[nodiscard]] bool microphone_is_on() const {
+    return soundtrack_->microphone_is_on() || outputs_.records_microphone();
+  }
   Outputs& outputs() { return outputs_; }
   RunStats& stats() { return stats_; }
 
  private:
+  /// A look that is on its way out.
+  struct Fade {
+    Chain chain;
+    double end;  ///< On the clock of `now()`.
+  };
+
   struct InFlight {
     Frame frame;
     bool to_outputs;
@@ -96,6 +108,8 @@ class Session {
   std::optional<FeedFrame> next_frame(double patience);
   [[nodiscard]] double output_time() const;
   bool hear(Frame& frame);
+  [[nodiscard]] Chain with_fade(Chain chain) const;
+  void end_fade();
   void configure(Chain& chain, const PlanOptions& plan);
   void update_chain(bool new_picture);
   void make_chain_fit(const std::string& cause);
@@ -105,6 +119,7 @@ class Session {
 
   Job job_;
   Chain chain_;  // Derived from the job's choices. Its palettes and pictures are the later ones.
+  std::optional<Fade> fade_;
   Hooks hooks_;
   Clock clock_;
   RunStats stats_;

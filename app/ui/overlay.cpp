@@ -19,6 +19,7 @@ Overlay::Overlay(Window& window, const Display& display, Session& session, Outpu
       output_(output),
       editor_(session),
       look_picker_(editor_, view_.panels.adapt),
+      remote_(session, editor_, look_picker_, output, RemoteControl::Kernels::LeaveToTheWindow),
       opener_(session, editor_, look_picker_, dialog_),
       exporter_(display.gpu()),
       shortcuts_(make_shortcuts(window, view_, session, editor_, look_picker_, opener_, output_)),

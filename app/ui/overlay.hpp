@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/editing/remote_control.hpp"
 #include "app/ui/keys.hpp"
 #include "app/ui/lab/lab_panel.hpp"
 #include "app/ui/panels/camera_panel.hpp"
@@ -26,6 +27,9 @@ class Overlay {
 
   /// Whether the user wants to quit, and no export stands in the way. Ask it often, even while hidden.
   bool quitting();
+
+  /// Takes commands from outside. Call it often, even while hidden.
+  void serve() { remote_.poll(); }
 
   View& view() { return view_; }
   RecentPalettes& recent_palettes() { return editor_.recent_palettes; }
@@ -55,6 +59,7 @@ class Overlay {
   OutputSettings& output_;
   Editor editor_;
   LookPicker look_picker_;
+  RemoteControl remote_;
   FileDialog dialog_;
   FileOpener opener_;
   Exporter exporter_;

@@ -30,6 +30,7 @@ class Viewer {
     // Input is acted on before the frame runs, so that a change shows in it. With none, the overlay is laid
     // out after the frame is shown, and adds nothing to the latency.
     if (input.any || drawn_ == 0) overlay_.update(input);
+    overlay_.serve();
     const int frames_before = session_.stats().frames;
     const bool changed = session_.advance();
     if (!changed && now() - drawn_ < (input.any ? kBusyInterval : interval)) return;

@@ -8,6 +8,7 @@
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
 #include "kernels/chain/kernel_file.hpp"
+#include "kernels/chain/layer_edits.hpp"
 #include "kernels/chain/registry.hpp"
 
 namespace halotone {
@@ -40,7 +41,8 @@ class Scanner {
     return true;
   }
 
-  std::string word() { return lower_case(until("=:,\r\n")); }
+  std::string name() { return std::string(until("=:,\r\n")); }
+  std::string word() { return lower_case(name()); }
 
   /// Inside quotes, a doubled quote stands for one.
   std::string value() {
@@ -133,17 +135,71 @@ Stage parse_stage(const std::string& name, Scanner& scanner, const Resources& re
   return stage;
 }
 
-Chain parse_stages(Scanner& scanner, const Resources& resources) {
+double parse_seconds(std::string_view key, std::string_view text, double longest,
+                     const Resources& resources) {
+  const Param seconds{.key = key, .kind = Param::Kind::Real, .high = longest};
+  const Value value = parse_value(seconds, text.substr(0, text.size() - int{text.ends_with('s')}), resources);
+  if (const auto* number = std::get_if<double>(&value)) return *number;
+  throw UsageError(fmt::format("{} cannot be '{}'. It takes a number of seconds.", key, excerpt(text)));
+}
+
+/// `toon`, or `toon@4` for a change at that time. False if the name is no look's. A filter hides a look.
+bool parse_look_stage(Chain& chain, const std::string& name, Scanner& scanner, const Resources& resources,
+                      double fade) {
+  const auto filters = resources.filters().filters();
+  const std::string word = lower_case(name);
+  if (word == kCustomFilter ||
+      std::ranges::any_of(filters, [&](const Filter& filter) { return filter.name == word; }))
+    return false;
+  std::optional<Chain> look = resources.find_look(name);
+  std::optional<double> time;
+  if (const std::size_t at = name.rfind('@'); !look && at != std::string::npos) {
+    const std::string before(trim(name.substr(0, at)));
+    look = lower_case(before) == kEmptyChain ? Chain() : resources.find_look(before);
+    if (!look)
+      throw UsageError(
+          fmt::format("there is no look '{}'. Only a look takes a time after @.", excerpt(before)));
+    time = parse_seconds("a look's time", trim(name.substr(at + 1)), 1e9, resources);
+  }
+  if (!look) return false;
+  Stage mix = built_in_stage("blend");
+  while (scanner.take(':')) {
+    const std::string key = scanner.word();
+    if (!scanner.take('=') || (key != "strength" && key != "name" && (key != "fade" || !time))) {
+      throw UsageError(
+          fmt::format("{0} is a look, which takes strength=, name= and, with a time, fade=. To change more, "
+                      "start from 'halotone list looks {0}'.",
+                      excerpt(name)));
+    }
+    if (key == "fade") {
+      fade = parse_seconds(key, scanner.value(), kLongestFade, resources);
+    } else {
+      set_value(mix, key == "name" ? key : "amount", scanner.value(), resources);
+    }
+  }
+  if (time) {
+    Chain mixed;
+    append_look(mixed, std::move(*look), mix["amount"]);
+    append_change(chain, mixed, *time, fade);
+  } else {
+    append_look(chain, std::move(*look), mix["amount"]);
+  }
+  if (!mix.name.empty() && !chain.empty()) chain.back().name = mix.name;
+  return true;
+}
+
+Chain parse_stages(Scanner& scanner, const Resources& resources, double fade) {
   Chain chain;
   if (!scanner.find_stage()) throw UsageError("the chain is empty. Write 'none' for no filters.");
   for (bool more = true; more; more = scanner.find_stage()) {
-    const std::string name = scanner.word();
-    if (name == kEmptyChain) continue;
-    if (chain.size() == kMaxStages)
-      throw UsageError(fmt::format("a chain holds at most {} stages.", kMaxStages));
-    Stage stage = parse_stage(name, scanner, resources);
-    require_layers(chain, stage);
-    chain.push_back(std::move(stage));
+    const std::string name = scanner.name();
+    if (lower_case(name) == kEmptyChain) continue;
+    if (!parse_look_stage(chain, name, scanner, resources, fade)) {
+      Stage stage = parse_stage(lower_case(name), scanner, resources);
+      require_layers(chain, stage);
+      chain.push_back(std::move(stage));
+    }
+    require_room(chain);
   }
   return chain;
 }
@@ -196,10 +252,12 @@ void set_value(Stage& stage, std::string_view key, std::string_view text, const 
   }
 }
 
-Chain parse_chain(std::string_view text, const Resources& resources) {
+std::optional<Chain> Resources::find_look(const std::string& /*name*/) const { return std::nullopt; }
+
+Chain parse_chain(std::string_view text, const Resources& resources, double fade) {
   Scanner scanner(text);
   try {
-    return parse_stages(scanner, resources);
+    return parse_stages(scanner, resources, fade);
   } catch (const Error& error) {
     if (text.find('\n') == std::string_view::npos) throw;
     throw UsageError(fmt::format("line {}: {}", scanner.line(), error.what()));

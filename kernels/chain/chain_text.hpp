@@ -12,7 +12,8 @@ inline constexpr std::string_view kViewerChain =
     "grayscale,blur:k=3,quantize:palette=gameboy:match=luma:dither=bayer4";
 
 /// Reads chain text, as docs/usage.md defines it. In text of several lines, an error names its line.
-Chain parse_chain(std::string_view text, const Resources& resources);
+/// `fade` is for the changes of look that name none.
+Chain parse_chain(std::string_view text, const Resources& resources, double fade = kUsualFade);
 
 /// Sets one `key=value` of a stage, as chain text would.
 void set_value(Stage& stage, std::string_view key, std::string_view text, const Resources& resources);

@@ -118,7 +118,10 @@ struct Stage {
 };
 
 using Chain = std::vector<Stage>;
-inline constexpr std::size_t kMaxStages = 32;
+inline constexpr std::size_t kMaxStages = 128;
+/// Seconds for which one look fades into the next.
+inline constexpr double kUsualFade = 0.4;
+inline constexpr double kLongestFade = 60;
 
 /// The layer that is the chain's input, with any background in place.
 inline constexpr std::string_view kSourceLayer = "source";

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -71,6 +72,7 @@ struct Motion {
 using Value = std::variant<double, std::string, NamedPalette, NamedPicture, Relative, Motion>;
 
 class Registry;
+struct Stage;
 
 /// Finds what a chain's text refers to, and throws when it cannot. This one knows what is built in, and no
 /// files.
@@ -86,6 +88,8 @@ class Resources {
   /// A picture or a clip.
   [[nodiscard]] virtual NamedPicture backdrop(std::string_view path) const { return picture(path); }
 
+  /// The stages of a look, or nothing for a word that names none.
+  [[nodiscard]] virtual std::optional<std::vector<Stage>> find_look(const std::string& name) const;
   /// A kernel file's absolute path. It need not exist.
   [[nodiscard]] virtual std::string kernel_path(std::string_view path) const { return std::string(path); }
 };
@@ -119,7 +123,7 @@ struct Param {
   std::vector<std::string_view> choices;  ///< For a picture, the ones that the filter draws itself.
 
   /// Whether the value matters, given the stage's other values. Null for always.
-  bool (*relevant)(const struct Stage&) = nullptr;
+  bool (*relevant)(const Stage&) = nullptr;
 
   Role role = Role::Plain;
   std::string_view label;  ///< What the window calls it, in an artist's words. Empty for its key.

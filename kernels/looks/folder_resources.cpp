@@ -47,21 +47,39 @@ NamedPicture FolderResources::backdrop(std::string_view path) const {
   return picture;
 }
 
+std::optional<Chain> FolderResources::find_look(const std::string& name) const {
+  if (extension_of(name) == ".look") return look(name);
+  const std::vector<LookEntry> looks = list_looks();
+  for (const std::string& spelling : {name, lower_case(name)}) {
+    if (std::ranges::count(looks, spelling, &LookEntry::name) > 0) return look(spelling);
+  }
+  return std::nullopt;
+}
+
 Chain FolderResources::look(const std::string& name) const {
   Path path = folder_ / name;
   if (name.find('/') == std::string::npos) {
-    if (std::error_code ignored; std::filesystem::exists(saved_look_file(name), ignored)) {
+    // A saved look may build on the built-in one that it hides.
+    const bool built_in = std::ranges::count(built_in_look_names(), name) > 0;
+    if (std::error_code ignored; std::filesystem::exists(saved_look_file(name), ignored) &&
+                                 (!built_in || std::ranges::count(opening_, saved_look_file(name)) == 0)) {
       path = saved_look_file(name);
-    } else if (std::ranges::count(built_in_look_names(), name) > 0) {
+    } else if (built_in) {
       return built_in_look(name);
     } else if (is_no_file(name)) {
       throw UsageError(fmt::format("there is no look '{}'. Name a .look file, or one of {}.", excerpt(name),
                                    join(list_looks(), ", ", &LookEntry::name)));
     }
   }
+  constexpr std::size_t kDeepest = 4;
+  if (opening_.size() == kDeepest)
+    throw Error(fmt::format("looks may name others only {} deep. Check that none names itself.", kDeepest));
+  FolderResources inner(path.parent_path(), *readers_);
+  inner.opening_ = opening_;
+  inner.opening_.push_back(path);
   const std::string bytes = read_small_file(path);
   try {
-    return parse_look(as_text(bytes), FolderResources(path.parent_path(), *readers_));
+    return parse_look(as_text(bytes), inner);
   } catch (const Error& error) {
     throw Error(fmt::format("look '{}': {}", path.string(), error.what()));
   }

@@ -31,6 +31,8 @@ class FolderResources : public Resources {
   [[nodiscard]] NamedPicture backdrop(std::string_view path) const override;
   [[nodiscard]] std::string kernel_path(std::string_view path) const override { return whole(path); }
 
+  [[nodiscard]] std::optional<Chain> find_look(const std::string& name) const override;
+
   /// A saved or built-in look, or else a file.
   [[nodiscard]] Chain look(const std::string& name) const;
 
@@ -43,6 +45,7 @@ class FolderResources : public Resources {
 
   Path folder_;
   const PictureReaders* readers_;
+  std::vector<Path> opening_;  // The look files that are being read, each for the one before it.
 };
 
 }  // namespace halotone

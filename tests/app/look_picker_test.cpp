@@ -1,10 +1,10 @@
 #include "app/editing/look_picker.hpp"
 
-#include "app/editing/layer_edits.hpp"
 #include "app/files/resources.hpp"
 #include "app/files/settings.hpp"
 #include "app/session/open_source.hpp"
 #include "kernels/chain/adapt.hpp"
+#include "kernels/chain/layer_edits.hpp"
 #include "tests/support/clips.hpp"
 #include "tests/support/pictures.hpp"
 
@@ -104,7 +104,8 @@ TEST_F(LookPickerTest, TheBackgroundAndOnlyStayUnlessALookHasItsOwn) {
   picker.pick("sepia");
   EXPECT_THAT(text(), testing::StartsWith("background:fill=blur:k=9,levels,grayscale"));
   EXPECT_EQ(editor.choices.scope(), "person");
-  picker.use_file(chain_of("background:fill=123456,blur"));
+  write_file("own.look", "background:fill=123456,blur");
+  picker.use_file("own.look");
   EXPECT_EQ(text(), "background:fill=123456,blur:k=3,blend:with=source:mask=person");
 }
 

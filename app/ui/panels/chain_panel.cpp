@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include "app/editing/layer_edits.hpp"
 #include "app/files/resources.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "kernels/chain/adapt.hpp"
 #include "kernels/chain/chain_text.hpp"
+#include "kernels/chain/layer_edits.hpp"
 #include "kernels/chain/registry.hpp"
 #include "kernels/palette/palette_follower.hpp"
 

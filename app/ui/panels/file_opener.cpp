@@ -46,7 +46,7 @@ void FileOpener::open(const Path& path, bool prefer_palette) {
   require_readable(path);
   const Path whole = std::filesystem::absolute(path);
   if (extension_of(path) == ".look") {
-    looks_.use_file(load_look(whole.string()));
+    looks_.use_file(whole);
   } else if (extension_of(path) == ".cu") {
     open_kernel(whole);
   } else if (is_one_picture(path)) {

@@ -50,6 +50,7 @@ void LooksPanel::draw_saver() {
       const Path path = saved_look_path(new_name_);
       save_look(path, with_locked_palettes_held(editor_.choices.chain()));
       editor_.choices.look_name = new_name_;
+      picker_.forget_file();
       log::note(fmt::format("saved '{}'.", path.string()));
       thumbnails_.forget(std::exchange(new_name_, {}));
       listed_at_ = 0;

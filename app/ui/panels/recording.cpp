@@ -13,20 +13,6 @@ namespace halotone::ui {
 
 namespace {
 
-/// The options for a file there, less those that its format has no use for.
-OutputOptions options_for(const OutputSettings& output, const Path& path) {
-  OutputOptions options = output.options;
-  options.path = path;
-  options.overwrite = false;
-  options.lossless = options.lossless && output_format(path).lossless;
-  if (options.lossless) {
-    options.encoder = OutputOptions().encoder;
-    options.quality = OutputOptions().quality;
-  }
-  drop_idle_options(options);
-  return options;
-}
-
 const std::string& ending_for(const SourceInfo& source, const OutputSettings& output) {
   return source.still ? output.still_ending : output.ending;
 }

@@ -6,11 +6,11 @@
 #include <array>
 #include <utility>
 
-#include "app/editing/layer_edits.hpp"
 #include "app/files/resources.hpp"
 #include "app/ui/widgets/widgets.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/chain/chain_text.hpp"
+#include "kernels/chain/layer_edits.hpp"
 #include "kernels/image/notation.hpp"
 
 namespace halotone::ui {

@@ -6,6 +6,15 @@
 
 namespace halotone {
 
+/// Adds a look that is given the chain's picture, and is mixed with that by `strength`.
+void append_look(Chain& chain, Chain look, const Value& strength = 1.0);
+/// Adds a look that starts again from the source, and lies over the chain's picture by `share`.
+void append_over(Chain& chain, const Chain& look, const Value& share);
+/// The same, for one that takes over from `time` on, in `fade` seconds. Throws if there is no room.
+void append_change(Chain& chain, const Chain& look, double time, double fade);
+/// Throws for more than kMaxStages.
+void require_room(const Chain& chain);
+
 /// The stage's name. One that has none is given its filter's, with a number if that is taken.
 const std::string& ensure_name(Chain& chain, std::size_t place);
 

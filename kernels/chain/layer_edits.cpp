@@ -1,13 +1,14 @@
-#include "app/editing/layer_edits.hpp"
+#include "kernels/chain/layer_edits.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
-#include "app/files/resources.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
 #include "kernels/chain/chain_text.hpp"
+#include "kernels/chain/registry.hpp"
 
 namespace halotone {
 namespace {
@@ -45,7 +46,68 @@ bool name_is_taken(const Chain& chain, const std::string& name) {
   });
 }
 
+/// The layer that holds what the chain makes.
+std::string result_layer(Chain& chain) {
+  return chain.empty() ? std::string(kSourceLayer) : ensure_name(chain, chain.size() - 1);
+}
+
+/// Names that the chain has already give way to others.
+void append_stages(Chain& chain, const Chain& stages) {
+  const long first = std::ssize(chain);
+  chain.insert(chain.end(), stages.begin(), stages.end());
+  for (std::size_t place = first; place < chain.size(); ++place) {
+    if (chain[place].name.empty() ||
+        std::ranges::count(chain.begin(), chain.begin() + first, chain[place].name, &Stage::name) == 0)
+      continue;
+    const std::vector<LayerUse> uses = uses_of(chain, place);
+    chain[place].name.clear();
+    redirect(chain, uses, ensure_name(chain, place));
+  }
+}
+
+void append_blend(Chain& chain, const std::string& with, const Value& amount) {
+  Stage& blend = chain.emplace_back(built_in_stage("blend"));
+  blend["with"] = with;
+  blend["amount"] = amount;
+}
+
 }  // namespace
+
+void append_look(Chain& chain, Chain look, const Value& strength) {
+  std::vector<LayerUse> sources;
+  for (std::size_t place = 0; place < look.size(); ++place) {
+    for (const Param& param : look[place].filter->params) {
+      if (param.kind == Param::Kind::Layer && look[place].choice(param.key) == kSourceLayer)
+        sources.push_back({chain.size() + place, &param});
+    }
+  }
+  const bool mixes = strength != Value(1.0);
+  const std::string input = mixes || !sources.empty() ? result_layer(chain) : "";
+  append_stages(chain, look);
+  redirect(chain, sources, input);
+  if (mixes) append_blend(chain, input, strength);
+}
+
+void append_over(Chain& chain, const Chain& look, const Value& share) {
+  const std::string earlier = result_layer(chain);
+  if (!chain.empty()) append_blend(chain, std::string(kSourceLayer), 0.0);
+  append_stages(chain, look);
+  append_blend(chain, earlier, share);
+}
+
+void append_change(Chain& chain, const Chain& look, double time, double fade) {
+  constexpr double kMicroseconds = 1e6;
+  append_over(
+      chain, look,
+      Motion{.keys = {{0, time},
+                      {1, std::max(time, std::round((time + fade) * kMicroseconds) / kMicroseconds)}}});
+  require_room(chain);
+}
+
+void require_room(const Chain& chain) {
+  if (chain.size() > kMaxStages)
+    throw UsageError(fmt::format("a chain holds at most {} stages.", kMaxStages));
+}
 
 const std::string& ensure_name(Chain& chain, std::size_t place) {
   Stage& stage = chain[place];
@@ -66,7 +128,7 @@ void rename_stage(Chain& chain, std::size_t place, std::string_view name) {
   if (word.empty()) {
     chain[place].name.clear();
   } else {
-    set_value(chain[place], "name", word, FileResources());
+    set_value(chain[place], "name", word, Resources());
   }
   redirect(chain, uses, word);
 }
