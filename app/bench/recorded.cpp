@@ -32,7 +32,7 @@ Trial read_trial(const Json& json, Stage stage, const Variant& variant, Size siz
   trial.measured = {json["exact"],
                     {json["median_us"], json["min_us"], json["max_us"]},
                     {json["registers"], json["shared_bytes"], json["occupancy"], json["spill_bytes"]}};
-  if (const Param* radius = radius_param(*stage.filter)) set_number(stage, *radius, trial.radius);
+  if (const Param* radius = radius_param(*stage.filter)) set_number(stage, *radius, 1.0 * trial.radius);
   trial.footprint = variant.footprint({&stage, {size, Format::Bgr}, trial.block, kRecordedLimits});
   return trial;
 }

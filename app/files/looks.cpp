@@ -19,8 +19,7 @@ void save_look(const Path& path, Chain chain) {
     if (!stage.kernel.path.empty())
       stage.kernel.path = ("." / Path(stage.kernel.path).lexically_relative(folder)).string();
     for (Value& value : stage.values) {
-      if (auto* picture = std::get_if<NamedPicture>(&value);
-          picture != nullptr && (picture->image || picture->clip)) {
+      if (auto* picture = std::get_if<NamedPicture>(&value); picture != nullptr && picture->is_file()) {
         picture->name = ("." / Path(picture->name).lexically_relative(folder)).string();
       }
     }

@@ -30,7 +30,7 @@ NamedPicture shared_backdrop(const Path& file) {
 constexpr PictureReaders kEveryReader{
     is_still,
     [](const Path& file, bool alpha) { return read_still(file, alpha ? Alpha::Keep : Alpha::Drop); },
-    shared_backdrop};
+    shared_backdrop, read_photo};
 
 }  // namespace
 

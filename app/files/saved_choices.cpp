@@ -32,6 +32,12 @@ class ForgivingResources final : public Resources {
     return open(&Resources::picture, path, {std::string(path), white_}, "Its stage is switched off.");
   }
 
+  [[nodiscard]] NamedPicture logo(std::string_view path) const override {
+    return open(&Resources::logo, path, {std::string(path), white_}, "The overlay is switched off.");
+  }
+  [[nodiscard]] NamedPicture cube(std::string_view path) const override {
+    return open(&Resources::cube, path, {std::string(path), white_}, "The colour table is switched off.");
+  }
   [[nodiscard]] NamedPicture backdrop(std::string_view path) const override {
     return open(&Resources::backdrop, path, {.name = "blur"}, "The background is blurred instead.");
   }

@@ -46,12 +46,12 @@ void require_readable(const Path& path) {
   host.reads(path);
 }
 
-std::string read_small_file(const Path& path) {
+std::string read_small_file(const Path& path, std::size_t most) {
   require_readable(path);
   const std::size_t size = fs::file_size(path);
-  if (size > kMaxTextBytes) {
+  if (size > most) {
     throw Error(fmt::format("'{}' is too large: the limit is {} MiB. Check that it is the right file.",
-                            path.string(), kMaxTextBytes >> 20));
+                            path.string(), most >> 20));
   }
   std::string bytes(size, '\0');
   if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {

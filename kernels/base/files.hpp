@@ -21,8 +21,8 @@ std::string extension_of(const Path& path);
 /// hears of it, so that no output replaces it.
 void require_readable(const Path& path);
 
-/// The bytes of a file of at most kMaxTextBytes.
-std::string read_small_file(const Path& path);
+/// The bytes of a file. Throws for one of more than `most`.
+std::string read_small_file(const Path& path, std::size_t most = kMaxTextBytes);
 
 /// UTF-8 text without its byte-order mark. Throws for bytes that are no such text.
 std::string_view as_text(std::string_view bytes);

@@ -91,6 +91,10 @@ Value parse_value(const Param& param, std::string_view text, const Resources& re
     case Param::Kind::Backdrop:
       if (const auto color = parse_color(text)) return NamedPicture{.name = color_text(*color)};
       return listed ? NamedPicture{.name = word} : resources.backdrop(text);
+    case Param::Kind::Logo:
+      return listed ? NamedPicture{.name = word} : resources.logo(text);
+    case Param::Kind::Cube:
+      return listed ? NamedPicture{.name = word} : resources.cube(text);
     case Param::Kind::Layer:
       return parse_name(param.key, text);
     case Param::Kind::Choice:
@@ -121,7 +125,10 @@ std::string accepted_values(const Param& param) {
     case Param::Kind::Colors:
       return "a built-in name, a file, colours joined by dashes, or auto";
     case Param::Kind::Picture:
+    case Param::Kind::Logo:
       return join(param.choices) + " or an image file";
+    case Param::Kind::Cube:
+      return join(param.choices) + " or a .cube file";
     case Param::Kind::Backdrop:
       return join(param.choices) + ", a colour as RRGGBB, an image file or a clip";
     case Param::Kind::Layer:

@@ -35,10 +35,16 @@ class PictureClip {
   [[nodiscard]] virtual Player play(Size size) const = 0;
 };
 
+struct ColorCube;
+
+/// What a file holds, or a word that stands in its place.
 struct NamedPicture {
   std::string name;                    ///< One of the parameter's choices, a colour, or an absolute path.
   std::shared_ptr<const Image> image;  ///< Set for a still's path.
   std::shared_ptr<const PictureClip> clip;  ///< Set for a clip's.
+  std::shared_ptr<const ColorCube> cube;    ///< Set for a colour table's.
+
+  [[nodiscard]] bool is_file() const { return image || clip || cube; }
 
   bool operator==(const NamedPicture&) const = default;
 };
@@ -88,6 +94,9 @@ class Resources {
   /// A picture or a clip.
   [[nodiscard]] virtual NamedPicture backdrop(std::string_view path) const { return picture(path); }
 
+  /// A picture as it should look, in Bgra.
+  [[nodiscard]] virtual NamedPicture logo(std::string_view path) const { return picture(path); }
+  [[nodiscard]] virtual NamedPicture cube(std::string_view path) const { return picture(path); }
   /// The stages of a look, or nothing for a word that names none.
   [[nodiscard]] virtual std::optional<std::vector<Stage>> find_look(const std::string& name) const;
   /// A kernel file's absolute path. It need not exist.
@@ -103,6 +112,8 @@ struct Param {
     Colors,
     Picture,
     Backdrop,  ///< One of the choices, a colour, a picture or a clip.
+    Logo,      ///< One of the choices, or a picture with its alpha.
+    Cube,      ///< One of the choices, or a colour table.
     Layer,     ///< One of the choices, or an earlier stage's name.
   };
   enum class Role : std::uint8_t {

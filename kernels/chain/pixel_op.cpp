@@ -56,7 +56,9 @@ std::vector<std::uint8_t> op::Pattern::levels(int length, bool across) const {
 
 Format format_after(const PixelOp& op, Format format) {
   if (std::holds_alternative<op::Luma>(op)) return Format::Gray;
-  if (std::holds_alternative<op::Ramp>(op) || std::holds_alternative<op::Match>(op)) return Format::Bgr;
+  if (std::holds_alternative<op::Ramp>(op) || std::holds_alternative<op::Grade>(op) ||
+      std::holds_alternative<op::Match>(op))
+    return Format::Bgr;
   const auto* mask = std::get_if<op::Mask>(&op);
   return mask != nullptr && mask->image ? Format::Bgr : format;
 }

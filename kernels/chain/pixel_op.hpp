@@ -10,6 +10,7 @@
 
 namespace halotone {
 
+struct ColorCube;
 struct Matcher;
 
 /// The operations that per-pixel filters are made of. Each backend implements them once, so a filter that
@@ -79,6 +80,14 @@ struct Ease {
   bool operator==(const Ease&) const = default;
 };
 
+/// Looks a colour up in a table of three dimensions.
+struct Grade {
+  std::shared_ptr<const ColorCube> cube;
+  int amount;  ///< In 1/256.
+  Owner owner;
+  bool operator==(const Grade&) const = default;
+};
+
 /// Replaces a pixel with a palette colour, with or without an ordered dither.
 struct Match {
   std::shared_ptr<const Matcher> matcher;
@@ -89,7 +98,7 @@ struct Match {
 }  // namespace op
 
 using PixelOp = std::variant<op::Luma, op::Curve, op::LiveCurve, op::Ramp, op::Saturate, op::Mask, op::Hold,
-                             op::Ease, op::Match>;
+                             op::Ease, op::Grade, op::Match>;
 using PixelOps = std::vector<PixelOp>;
 
 /// The most operations on either side of a fused kernel. They travel in its parameters.

@@ -7,6 +7,7 @@
 #include "kernels/base/error.hpp"
 #include "kernels/base/text.hpp"
 #include "kernels/looks/built_in_palettes.hpp"
+#include "kernels/looks/cube_reader.hpp"
 #include "kernels/looks/looks.hpp"
 #include "kernels/looks/palette_reader.hpp"
 
@@ -45,6 +46,17 @@ NamedPicture FolderResources::backdrop(std::string_view path) const {
   NamedPicture picture = readers_->backdrop(folder_ / path);
   picture.name = whole(path);
   return picture;
+}
+
+NamedPicture FolderResources::logo(std::string_view path) const {
+  require_readable(folder_ / path);
+  Image picture = readers_->photo(folder_ / path);
+  if (picture.layout().format != Format::Bgra) picture = converted(picture.view(), Format::Bgra);
+  return {whole(path), std::make_shared<Image>(std::move(picture))};
+}
+
+NamedPicture FolderResources::cube(std::string_view path) const {
+  return {.name = whole(path), .cube = std::make_shared<ColorCube>(read_cube(folder_ / path))};
 }
 
 std::optional<Chain> FolderResources::find_look(const std::string& name) const {

@@ -15,6 +15,8 @@ struct PictureReaders {
   /// any, Bgra.
   Image (*stored)(const Path&, bool alpha);
   NamedPicture (*backdrop)(const Path&);
+  /// As it should look: Bgr or Bgra.
+  Image (*photo)(const Path&);
 };
 
 /// The engine's own, which read only PNG.
@@ -29,6 +31,8 @@ class FolderResources : public Resources {
   [[nodiscard]] NamedPalette palette(std::string_view name) const override;
   [[nodiscard]] NamedPicture picture(std::string_view path) const override;
   [[nodiscard]] NamedPicture backdrop(std::string_view path) const override;
+  [[nodiscard]] NamedPicture logo(std::string_view path) const override;
+  [[nodiscard]] NamedPicture cube(std::string_view path) const override;
   [[nodiscard]] std::string kernel_path(std::string_view path) const override { return whole(path); }
 
   [[nodiscard]] std::optional<Chain> find_look(const std::string& name) const override;

@@ -45,6 +45,7 @@ NamedPicture png_backdrop(const Path& path) {
 
 }  // namespace
 
-const PictureReaders kPngReaders{starts_as_png, read_plain_png, png_backdrop};
+const PictureReaders kPngReaders{starts_as_png, read_plain_png, png_backdrop,
+                                 [](const Path& path) { return read_plain_png(path, true); }};
 
 }  // namespace halotone

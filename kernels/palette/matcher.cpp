@@ -20,13 +20,26 @@ std::unique_ptr<OklabTables> make_oklab_tables() {
   return tables;
 }
 
+const OklabTables& oklab_tables() {
+  static const std::unique_ptr<OklabTables> kOklab = make_oklab_tables();
+  return *kOklab;
+}
+
 }  // namespace
 
-Matcher::Matcher(const Palette& palette, MatchSpace space, OrderedDither ordered) : dither(ordered) {
-  if (space == MatchSpace::Oklab) {
-    static const std::unique_ptr<OklabTables> kOklab = make_oklab_tables();
-    oklab = kOklab.get();
+void Matcher::make_linear() {
+  tables.linear = true;
+  std::ranges::copy(oklab_tables().linear, tables.light);
+  tables.least_light = UINT16_MAX;
+  for (int index = 0; index < tables.count; ++index) {
+    const int light = luminance(tables.light_of(tables.targets[index]));
+    tables.least_light = std::min(tables.least_light, light);
+    tables.most_light = std::max(tables.most_light, light);
   }
+}
+
+Matcher::Matcher(const Palette& palette, MatchSpace space, OrderedDither ordered) : dither(ordered) {
+  if (space == MatchSpace::Oklab) oklab = &oklab_tables();
   Palette colors = palette;
   if (space == MatchSpace::Luma)
     std::ranges::stable_sort(colors, {}, [](Color color) { return luma(color); });

@@ -16,6 +16,9 @@ struct Matcher {
   /// With an ordered dither it serves that one's two rules, and otherwise Rule::Nearest.
   Matcher(const Palette& palette, MatchSpace space, OrderedDither ordered = {});
 
+  /// Has its dither keep the light.
+  void make_linear();
+
   [[nodiscard]] int search(Rule rule, Color color) const {
     return search_all(rule, color, tables, tables.entries, oklab);
   }

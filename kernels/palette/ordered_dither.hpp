@@ -50,6 +50,15 @@ struct ColorPair {
   int light_share;  ///< Out of kPairWeight.
 };
 
+/// The lighter colour's share that adds up to the pixel's light instead.
+HALOTONE_PORTABLE int share_of_light(const ColorPair& pair, Color color, const MatchTables& tables) {
+  const int low = luminance(tables.light_of(tables.targets[pair.dark]));
+  const int high = luminance(tables.light_of(tables.targets[pair.light]));
+  return high == low ? 0
+                     : clamped((luminance(tables.light_of(color)) - low) * kPairWeight / (high - low), 0,
+                               kPairWeight);
+}
+
 template <class Search>
 HALOTONE_PORTABLE ColorPair pair_around(Color color, int level, const MatchTables& tables,
                                         const Search& search) {
@@ -77,7 +86,7 @@ struct DitherMix {
 template <class Search>
 HALOTONE_PORTABLE DitherMix dither_mix(Color color, const MatchTables& tables, const Search& search) {
   const int level = luma(color);
-  const ColorPair first = pair_around(color, level, tables, search);
+  ColorPair first = pair_around(color, level, tables, search);
   const Rgb mixed =
       shift_rounded(channels_of(tables.targets[first.dark]) * (kPairWeight - first.light_share) +
                         channels_of(tables.targets[first.light]) * first.light_share,
@@ -86,6 +95,10 @@ HALOTONE_PORTABLE DitherMix dither_mix(Color color, const MatchTables& tables, c
       pack_clamped(channels_of(color) + shift_rounded((channels_of(color) - mixed) * tables.hue_gain, 8)),
       level, tables, search);
   if (level < second.dark_luma || level > second.light_luma) second = first;
+  if (tables.linear) {
+    first.light_share = share_of_light(first, color, tables);
+    second.light_share = share_of_light(second, color, tables);
+  }
 
   const bool darks_in_order = first.dark_luma <= second.dark_luma;
   const bool lights_in_order = first.light_luma <= second.light_luma;

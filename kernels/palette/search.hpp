@@ -57,8 +57,20 @@ struct MatchTables {
   int count;
   int darkest;  ///< The targets' least luma.
   int lightest;
-  int hue_gain;  ///< How much of its error in hue an ordered dither tries to mend, in 1/256.
+  int hue_gain;                  ///< How much of its error in hue an ordered dither tries to mend, in 1/256.
+  bool linear;                   ///< A dither keeps the light, and not the level.
+  std::uint16_t light[kLevels];  ///< Of each level, in 1/65535. Only where it is `linear`.
+
+  int least_light, most_light;  ///< The targets' luminance.
+
+  [[nodiscard]] HALOTONE_PORTABLE Rgb light_of(Color color) const {
+    const Rgb rgb = channels_of(color);
+    return {light[rgb.r], light[rgb.g], light[rgb.b]};
+  }
 };
+
+/// Of light, by BT.709's weights.
+HALOTONE_PORTABLE int luminance(Rgb light) { return (dot(light, {218, 732, 74}) + 512) >> 10; }
 
 struct LumaRange {
   int low, high;

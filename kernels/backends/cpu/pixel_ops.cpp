@@ -12,6 +12,7 @@
 #include "kernels/backends/cpu/work_row.hpp"
 #include "kernels/base/parallel.hpp"
 #include "kernels/filters/steady/steady.hpp"
+#include "kernels/image/color_cube.hpp"
 #include "kernels/image/resample.hpp"
 #include "kernels/image/vectors.hpp"
 #include "kernels/palette/memo_search.hpp"
@@ -207,6 +208,14 @@ struct Preparer {
       auto* next = reinterpret_cast<Eased*>(kept->next.row(y));
       ease_row(row.colors(planes), last, width, tolerance, next);
       row.unpack(next);
+    };
+  }
+
+  RowStep operator()(const op::Grade& grade) const {
+    return [grade, width = size.width, planes = channels](WorkRow& row, int, const PassInputs&) {
+      const ColorCube& cube = *grade.cube;
+      for (Color& color : std::span(row.colors(planes), width))
+        color = graded(color, cube.places, cube.entries.data(), cube.side, grade.amount);
     };
   }
 

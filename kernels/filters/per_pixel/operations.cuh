@@ -8,11 +8,18 @@
 #include "kernels/device/quad.cuh"
 #include "kernels/device/workspace.hpp"
 #include "kernels/filters/steady/steady.hpp"
+#include "kernels/image/color_cube.hpp"
 #include "kernels/palette/ordered_dither.hpp"
 #include "kernels/palette/palette_index.cuh"
 #include "kernels/run/remembered.hpp"
 
 namespace halotone::cuda {
+
+struct DeviceCube {
+  CubePlaces places;
+  const CubeEntry* entries;
+  int side;
+};
 
 struct Instruction {
   enum class Code : std::uint8_t {
@@ -23,6 +30,7 @@ struct Instruction {
     Shade,  ///< A gray mask.
     Hold,
     Ease,
+    Grade,
     Nearest,
     Dither,
     GrayCurve,  ///< This and those after it take packed grays.
@@ -35,8 +43,8 @@ struct Instruction {
   Code code;
   bool packs, unpacks;          ///< What must first be done to gray pixels.
   bool is_live;                 ///< Its table is the pass's second input.
-  int number;                   ///< A scale or a tolerance.
-  const void* table;            ///< A curve, a ramp, MatchTables or a GrayDither.
+  int number;                   ///< A scale, a tolerance or an amount.
+  const void* table;            ///< A curve, a ramp, a DeviceCube, MatchTables or a GrayDither.
   int pitch;                    ///< Of both pictures.
   const std::uint8_t* picture;  ///< A mask, or what was remembered, which is null for no past.
   std::uint8_t* next;           ///< What will be remembered.
@@ -218,6 +226,14 @@ struct Operations {
     });
     each_pixel([&](int i) { kept.pixel[i] = past.pixel[i]; });
     *reinterpret_cast<Kept*>(at(step.next, step, sizeof(Eased), x, y)) = kept;
+  }
+
+  __device__ static void grade(const Instruction& step, Quad& quad) {
+    const auto& cube = *static_cast<const DeviceCube*>(step.table);
+    Quad unused{};
+    in_turn(quad, unused, [&](int /*i*/, Color& pixel, Word& /*other*/) {
+      pixel = graded(pixel, cube.places, cube.entries, cube.side, step.number);
+    });
   }
 
   __device__ static void dither(const Instruction& step, Quad& quad, int x, int y) {

@@ -87,6 +87,15 @@ struct Compiler {
     return remembering(Code::Ease, ease.tolerance, ease.owner, Format::Bgra);
   }
 
+  Instruction operator()(const op::Grade& grade) const {
+    return step_for(Code::Grade, grade.amount, workspace.keep(grade.owner, grade.cube, [&] {
+      const ColorCube& cube = *grade.cube;
+      const DeviceCube uploaded{cube.places, workspace.upload(cube.entries.data(), cube.entries.size()),
+                                cube.side};
+      return workspace.upload(&uploaded);
+    }));
+  }
+
   Instruction operator()(const op::Match& match) const {
     return workspace.keep(match.owner, std::pair(match.matcher, gray()), [&] {
       const DeviceMatcher matcher = upload_matcher(*match.matcher, workspace);

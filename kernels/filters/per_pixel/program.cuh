@@ -87,6 +87,9 @@ __device__ __forceinline__ void run_step(Instruction::Code code, const Instructi
     case Code::Ease:
       each_quad([&](Quad& quad, int y) { Do::ease(step, quad, x, y); });
       break;
+    case Code::Grade:
+      each_quad([&](Quad& quad, int /*y*/) { Do::grade(step, quad); });
+      break;
     case Code::Nearest:
       step.search.replace<kWidth>(quads, static_cast<const MatchTables*>(step.table)->colors);
       break;

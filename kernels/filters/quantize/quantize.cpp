@@ -126,7 +126,15 @@ std::vector<Param> quantize_params() {
        .high = 1,
        .relevant = [](const Stage& stage) { return stage.palette()->automatic(); },
        .role = Param::Role::SkinShare,
-       .label = "Skin colours"}};
+       .label = "Skin colours"},
+      {.key = "light",
+       .help = "What a dither keeps: the level as it is stored, or the light, so that from afar it is as "
+               "bright as the picture.",
+       .kind = Choice,
+       .initial = "srgb",
+       .choices = {"srgb", "linear"},
+       .relevant = [](const Stage& stage) { return stage.choice("dither") != "none"; },
+       .label = "Light"}};
 }
 
 }  // namespace
@@ -141,6 +149,7 @@ std::shared_ptr<const Matcher> make_matcher(const Stage& stage) {
   if (dither == "blue-noise") tile = blue_noise_dither(strength);
   auto matcher = std::make_shared<Matcher>(stage.palette()->colors, space, tile);
   matcher->tables.hue_gain = static_cast<int>(std::lround(256 * strength));
+  if (stage.choice("light") == "linear") matcher->make_linear();
   return matcher;
 }
 
