@@ -24,6 +24,8 @@ void for_each_run(int count, int grain, const std::function<void(int, int)>& wor
 #endif
 }
 
+int core_count() { return tbb::this_task_arena::max_concurrency(); }
+
 void with_threads(int threads, const std::function<void()>& work) { tbb::task_arena(threads).execute(work); }
 
 }  // namespace halotone

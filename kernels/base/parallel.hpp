@@ -8,6 +8,9 @@ namespace halotone {
 /// Calls `work(begin, end)` for runs of about `grain` that together are all of 0 to `count`.
 void for_each_run(int count, int grain, const std::function<void(int, int)>& work);
 
+/// How many of them this process may keep busy.
+int core_count();
+
 /// The loops that `work` runs take no more threads than that.
 void with_threads(int threads, const std::function<void()>& work);
 

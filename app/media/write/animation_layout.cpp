@@ -8,6 +8,7 @@ extern "C" {
 
 #include <algorithm>
 
+#include "app/media/write/gif_encoder.hpp"
 #include "kernels/base/error.hpp"
 
 namespace halotone {
@@ -29,7 +30,9 @@ class ApngLayout final : public AnimationLayout {
  public:
   ApngLayout(int plays, int rate) : plays_(plays), rate_(rate) {}
 
-  std::string frame(std::string_view still, const Rect& place, std::int64_t ticks) override {
+  std::string frame(const AnimationFrame& next, std::int64_t ticks) override {
+    std::string_view still = next.still;
+    const Rect& place = next.place;
     constexpr std::size_t kSignatureBytes = 8;
     constexpr std::size_t kChunkOverhead = 12;
     std::string pixels;
@@ -70,11 +73,61 @@ class ApngLayout final : public AnimationLayout {
   int sequence_ = 0;
 };
 
+class GifLayout final : public AnimationLayout {
+ public:
+  GifLayout(int plays, bool alpha) : plays_(plays), alpha_(alpha) {}
+
+  std::string frame(const AnimationFrame& next, std::int64_t ticks) override {
+    constexpr int kStays = 1 << 2, kIsCleared = 2 << 2;
+    if (palette_.empty()) std::tie(palette_, canvas_) = std::pair(next.palette, next.place.size);
+    const bool own_colors = next.palette != palette_;
+    return "!\xF9\x04" + low_byte_first((alpha_ ? kIsCleared : kStays) | int{next.transparent >= 0}, 1) +
+           low_byte_first(std::min<std::int64_t>(ticks, UINT16_MAX), 2) +
+           low_byte_first(std::max(next.transparent, 0), 2) + "," + pair(next.place.x, next.place.y) +
+           pair(next.place.size.width, next.place.size.height) +
+           (own_colors ? table_flags(next.palette, 0) + table(next.palette) : low_byte_first(0, 1)) +
+           next.still;
+  }
+
+  /// A GIF counts the plays after the first, and one that plays once says nothing.
+  [[nodiscard]] std::string head() const override {
+    constexpr int kEightBitsAChannel = 0x70;
+    const int backdrop = alpha_ ? std::min<int>(static_cast<int>(palette_.size()), kMaxColors - 1) : 0;
+    return "GIF89a" + pair(canvas_.width, canvas_.height) + table_flags(palette_, kEightBitsAChannel) +
+           low_byte_first(backdrop, 2) + table(palette_) +
+           (plays_ == 1 ? "" : "!\xFF\x0BNETSCAPE2.0\x03\x01" + low_byte_first(std::max(plays_ - 1, 0), 3));
+  }
+
+  [[nodiscard]] std::string tail() const override { return ";"; }
+
+ private:
+  static std::string pair(int first, int second) {
+    return low_byte_first(first, 2) + low_byte_first(second, 2);
+  }
+  static std::string table_flags(const Palette& palette, int more) {
+    return low_byte_first(0x80 | more | (gif_depth(palette) - 1), 1);
+  }
+
+  static std::string table(const Palette& palette) {
+    std::string bytes;
+    for (int index = 0; index < 1 << gif_depth(palette); ++index)
+      bytes += high_byte_first(palette[index < std::ssize(palette) ? index : 0], 3);
+    return bytes;
+  }
+
+  int plays_;
+  bool alpha_;
+  Size canvas_;
+  Palette palette_;
+};
+
 class WebpLayout final : public AnimationLayout {
  public:
   WebpLayout(int plays, bool alpha) : plays_(plays), alpha_(alpha) {}
 
-  std::string frame(std::string_view still, const Rect& place, std::int64_t ticks) override {
+  std::string frame(const AnimationFrame& next, std::int64_t ticks) override {
+    std::string_view still = next.still;
+    const Rect& place = next.place;
     constexpr std::size_t kRiffBytes = 12;
     constexpr std::size_t kFeatureBytes = 18;
     constexpr int kReplace = 2;
@@ -121,6 +174,10 @@ class WebpLayout final : public AnimationLayout {
 
 std::unique_ptr<AnimationLayout> make_apng_layout(int plays, int ticks_a_second) {
   return std::make_unique<ApngLayout>(plays, ticks_a_second);
+}
+
+std::unique_ptr<AnimationLayout> make_gif_layout(int plays, bool alpha) {
+  return std::make_unique<GifLayout>(plays, alpha);
 }
 
 std::unique_ptr<AnimationLayout> make_webp_layout(int plays, bool alpha) {

@@ -23,7 +23,7 @@ constexpr std::array<OutputFormat, 12> kOutputFormats{{
     {.kind = OutputKind::Mov, .ending = ".mov", .name = "ProRes", .help = "For video editors. Large.",
      .alpha = true, .sound = true, .quality = true},
     {.kind = OutputKind::Gif, .ending = ".gif", .name = "GIF", .help = "Exactly the palette's colours. No sound.",
-     .alpha = true, .loop = true},
+     .alpha = true, .loop = true, .quality = true},
     {.kind = OutputKind::WebP, .ending = ".webp", .name = "WebP", .help = "A still or an animation, for the web. Exact for a palette.",
      .alpha = true, .loop = true, .quality = true, .lossless = true},
     {.kind = OutputKind::Apng, .ending = ".apng", .name = "APNG", .help = "An exact animation, in any number of colours.",
@@ -98,8 +98,9 @@ std::vector<std::string> drop_idle_options(OutputOptions& options) {
               always_exact ? "is always exact" : "cannot keep every RGB value");
   drop_unless(format.h264, &OutputOptions::encoder, "--encoder", "is not H.264");
   drop_unless(format.sound, &OutputOptions::microphone, "--microphone", "holds no sound");
-  drop_unless(format.loop, &OutputOptions::plays, "--loop", "cannot say how often it plays");
-  drop_unless(!format.single, &OutputOptions::fps, "--fps", "is one picture");
+  drop_unless(format.loop && !options.sheet, &OutputOptions::plays, "--loop",
+              "cannot say how often it plays");
+  drop_unless(!is_one_frame(options), &OutputOptions::fps, "--fps", "is one picture");
   drop_unless(!holds_alpha(format, options), &OutputOptions::matte, "--matte", "keeps transparency");
   return notes;
 }

@@ -34,21 +34,16 @@ Container container_for(const OutputOptions& options) {
       return {"mov", boxes + ":max_interleave_delta=1000000"};
     case OutputKind::Matroska:
       return {"matroska", matroska};
-    case OutputKind::WebM:
-      return {"webm", matroska};
     default:
-      // A GIF counts the plays after the first, and one that plays once says nothing.
-      const int plays = std::min(options.plays.value_or(0), OutputOptions::kMostPlays);
-      return {"gif", fmt::format("loop={}", plays == 1 ? -1 : std::max(plays - 1, 0))};
+      return {"webm", matroska};
   }
 }
 
-/// MP4, QuickTime, Matroska, WebM or GIF.
+/// MP4, QuickTime, Matroska or WebM.
 class MovieSink final : public Sink {
  public:
   MovieSink(OutputOptions options, OpenAudioTrack microphone)
       : options_(std::move(options)), wish_(encoder_wish(options_)), file_(options_) {
-    if (!output_format(options_.path).sound) return;
     if (options_.sound) {
       tracks_ = open_clip_tracks(options_);
     } else if (options_.microphone) {
@@ -75,14 +70,9 @@ class MovieSink final : public Sink {
   }
 
   void finish() override {
-    constexpr std::int64_t kLongestGifDelay = 65535;
     if (!muxer_) throw nothing_written(options_.path);
     flush_video();
     if (tracks_) tracks_->finish(end_);
-    if (muxer_->is("gif")) {
-      av::set_options(&muxer_->context(),
-                      fmt::format("final_delay={}", std::min(stamps_->last_duration(), kLongestGifDelay)));
-    }
     muxer_->finish();
     file_.recover();
     if (options_.live && muxer_->is_mp4_or_mov()) join_fragments();
@@ -97,10 +87,8 @@ class MovieSink final : public Sink {
     muxer_ = std::make_unique<Muxer>(container.format, file_.begin(), options_.path);
     av::set_options(&muxer_->context(), container.options);
     if (options_.live) av::set_options(&muxer_->context(), "flush_packets=1:max_interleave_delta=100000");
-    // Players stretch GIF delays under 20 ms, and Matroska counts whole milliseconds.
-    const int rate = encoder_->context().time_base.den;
-    stamps_ = muxer_->is("gif") ? Timestamps(rate, 0.02, Timestamps::Crowded::Drop)
-                                : Timestamps(rate, 0.001, Timestamps::Crowded::Delay);
+    // Matroska counts whole milliseconds.
+    stamps_ = Timestamps(encoder_->context().time_base.den, 0.001, Timestamps::Crowded::Delay);
     muxer_->add_stream(encoder_->context());
     if (tracks_) tracks_->attach(*muxer_, origin_);
     muxer_->start();

@@ -97,7 +97,7 @@ std::string PictureEncoder::encode(const OutputFrame& frame) {
   const Palette& palette = frame.picture.palette;
   if (kind_ == OutputKind::Jpeg) return jpeg_of(picture, quality_);
   if (kind_ != OutputKind::WebP) return png(frame);
-  if (const int usual = OutputOptions().quality; !palette.empty() && std::exchange(quality_, usual) != usual)
+  if (!palette.empty() && quality_ != OutputOptions().quality && !noted_.exchange(true))
     log::note("--quality does nothing for a WebP in a palette's colours, which is always exact.");
   return webp(picture, lossless_ || !palette.empty());
 }
@@ -111,7 +111,7 @@ std::string PictureEncoder::png(const OutputFrame& given) {
   const bool indexed = given.picture.format.pixels.model == PixelFormat::Model::Indexed;
   const TransparentIndex transparency =
       alpha_ && indexed ? mark_transparent(given.picture) : TransparentIndex();
-  if (indexed && transparency.rounded && !std::exchange(noted_, true))
+  if (indexed && transparency.rounded && !noted_.exchange(true))
     log::note("in an indexed PNG, each pixel is transparent or opaque. For soft edges, use .webp or .apng.");
   const AVPixelFormat direct = alpha_ ? AV_PIX_FMT_RGBA : AV_PIX_FMT_RGB24;
   encoder->width = picture.width;

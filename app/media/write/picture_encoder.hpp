@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <string>
 
 #include "app/media/write/formats.hpp"
@@ -15,7 +16,7 @@ class PictureEncoder {
   /// What `encode` takes. A PNG is indexed where that is exact, if it may be.
   [[nodiscard]] Sink::Wish wish(bool may_index) const;
 
-  /// In a palette's colours, a WebP is lossless.
+  /// In a palette's colours, a WebP is lossless. Several threads may call it at once.
   std::string encode(const OutputFrame& frame);
 
  private:
@@ -27,7 +28,7 @@ class PictureEncoder {
   bool lossless_;
   bool live_;
   int quality_;
-  bool noted_ = false;
+  std::atomic<bool> noted_ = false;
 };
 
 }  // namespace halotone

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "app/base/in_order.hpp"
 #include "app/base/log.hpp"
 #include "app/media/numbered_name.hpp"
 #include "app/media/write/picture_encoder.hpp"
@@ -26,6 +27,7 @@ class PictureSink final : public Sink {
   }
 
   ~PictureSink() override {
+    encoding_.reset();
     std::error_code ignored;
     if (!staging_.empty()) fs::remove_all(staging_, ignored);
   }
@@ -48,12 +50,16 @@ class PictureSink final : public Sink {
       return;
     }
     if (!options_.live) require_safe_output(folder_ / name_of(count_ + 1), options_.overwrite);
-    const std::string file = encoder_.encode(frame);
-    write_atomically((staging_.empty() ? folder_ : staging_) / name_of(++count_), file);
-    bytes_ += std::ssize(file);
+    const auto save = [this, frame, path = (staging_.empty() ? folder_ : staging_) / name_of(++count_)] {
+      const std::string file = encoder_.encode(frame);
+      write_atomically(path, file);
+      return std::ssize(file);
+    };
+    encoding_->start(save, frames_at_once(options_, frame.size()));
   }
 
   void finish() override {
+    encoding_->finish();
     if (count_ == 0) throw nothing_written(options_.path);
     for (int number = 1; number <= count_ && !staging_.empty(); ++number) {
       publish(staging_ / name_of(number), folder_ / name_of(number), options_.overwrite);
@@ -87,6 +93,7 @@ class PictureSink final : public Sink {
   Path staging_;
   int count_ = 0;
   std::int64_t bytes_ = 0;
+  std::optional<InOrder<long>> encoding_{std::in_place, [this](long size) { bytes_ += size; }};
 };
 
 }  // namespace

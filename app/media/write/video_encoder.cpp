@@ -14,7 +14,6 @@ namespace halotone {
 namespace {
 
 constexpr int kVideoTicks = 90000;
-constexpr int kGifTicks = 100;
 
 struct EncoderSetup {
   const char* encoder;
@@ -39,7 +38,6 @@ EncoderSetup prores_setup(const OutputOptions& options) {
 /// crash.
 std::vector<EncoderSetup> setups_for(const OutputOptions& options) {
   const OutputKind kind = output_kind(options.path);
-  if (kind == OutputKind::Gif) return {{"gif", AV_PIX_FMT_PAL8, ""}};
   if (kind == OutputKind::Mov) return {prores_setup(options)};
   if (kind == OutputKind::WebM) {
     const std::string speed = "deadline=realtime:cpu-used=7:row-mt=1:lag-in-frames=0:b=0:";
@@ -67,9 +65,7 @@ std::vector<EncoderSetup> setups_for(const OutputOptions& options) {
   return setups;
 }
 
-bool is_yuv_format(AVPixelFormat format) {
-  return format != AV_PIX_FMT_PAL8 && format != AV_PIX_FMT_GBRP && format != AV_PIX_FMT_BGR0;
-}
+bool is_yuv_format(AVPixelFormat format) { return format != AV_PIX_FMT_GBRP && format != AV_PIX_FMT_BGR0; }
 
 /// Null if it does not open. Trying is the only way to learn whether a card has NVENC.
 av::Codec try_open(const EncoderSetup& setup, const OutputOptions& options, Size size) {
@@ -80,7 +76,7 @@ av::Codec try_open(const EncoderSetup& setup, const OutputOptions& options, Size
   context->height = size.height;
   context->pix_fmt = setup.format;
   context->sample_aspect_ratio = {1, 1};
-  context->time_base = {1, codec->id == AV_CODEC_ID_GIF ? kGifTicks : ticks_a_second(options, kVideoTicks)};
+  context->time_base = {1, ticks_a_second(options, kVideoTicks)};
   const Fraction rate = frame_rate_of(options.fps > 0 ? options.fps : options.source_rate);
   context->framerate = {rate.num, rate.den};
   if (codec->id == AV_CODEC_ID_PRORES) context->field_order = AV_FIELD_PROGRESSIVE;
@@ -101,10 +97,8 @@ av::Codec try_open(const EncoderSetup& setup, const OutputOptions& options, Size
 }  // namespace
 
 Sink::Wish encoder_wish(const OutputOptions& options) {
-  return [format = setups_for(options).front().format, alpha = keeps_alpha(options)](
-             Size size, const Palette& palette) -> FrameFormat {
-    if (format == AV_PIX_FMT_PAL8 && !palette.empty()) return {size, palette_indices(alpha)};
-    if (format == AV_PIX_FMT_PAL8 || format == AV_PIX_FMT_BGR0) return {size, Format::Bgra};
+  return [format = setups_for(options).front().format](Size size, const Palette&) -> FrameFormat {
+    if (format == AV_PIX_FMT_BGR0) return {size, Format::Bgra};
     const PixelFormat pixels = pixel_format_of(format);
     return {pixels.chroma_shift_y > 0 ? pixels.whole_size(size) : size,
             pixels,
@@ -113,9 +107,8 @@ Sink::Wish encoder_wish(const OutputOptions& options) {
 }
 
 std::vector<std::string> working_encoders() {
-  std::vector<std::string> names{"png", "jpeg", "webp"};
-  for (const OutputOptions& options : {OutputOptions{.path = "a.gif"},
-                                       {.path = "a.webm"},
+  std::vector<std::string> names{"png", "jpeg", "webp", "gif"};
+  for (const OutputOptions& options : {OutputOptions{.path = "a.webm"},
                                        {.path = "a.mov"},
                                        {.path = "a.mp4", .lossless = true},
                                        {.path = "a.mp4"}}) {
@@ -127,7 +120,6 @@ std::vector<std::string> working_encoders() {
 }
 
 VideoEncoder::VideoEncoder(const OutputOptions& options, Size size) {
-  if (output_kind(options.path) == OutputKind::Gif) gif_.emplace(keeps_alpha(options));
   const std::vector<EncoderSetup> setups = setups_for(options);
   for (const EncoderSetup& setup : setups) {
     if (!context_) context_ = try_open(setup, options, size);
@@ -142,11 +134,7 @@ VideoEncoder::VideoEncoder(const OutputOptions& options, Size size) {
 void VideoEncoder::encode(const OutputFrame& picture, std::int64_t time, std::int64_t duration,
                           const Take& take) {
   const av::Picture frame = av::picture_for(*context_);
-  if (gif_) {
-    gif_->prepare(picture, *context_, *frame);
-  } else {
-    av::share_samples(*frame, picture);
-  }
+  av::share_samples(*frame, picture);
   frame->pts = time;
   durations_[time] = duration;
   send(frame.get(), take);
@@ -157,7 +145,6 @@ void VideoEncoder::flush(const Take& take) { send(nullptr, take); }
 void VideoEncoder::send(const AVFrame* picture, const Take& take) {
   av::encode(*context_, picture, [&](AVPacket& packet) {
     if (auto found = durations_.extract(packet.pts)) packet.duration = found.mapped();
-    if (gif_) gif_->correct(packet);
     take(packet);
   });
 }

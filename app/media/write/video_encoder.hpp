@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "app/media/libav.hpp"
-#include "app/media/write/gif_frames.hpp"
 #include "app/media/write/sink.hpp"
 
 namespace halotone {
@@ -13,7 +12,7 @@ namespace halotone {
 /// The format in which that output's encoder wants its frames.
 Sink::Wish encoder_wish(const OutputOptions& options);
 
-/// The encoder for an output: H.264, VP9, ProRes or GIF.
+/// The encoder for an output: H.264, VP9 or ProRes.
 class VideoEncoder {
  public:
   using Take = std::function<void(AVPacket&)>;
@@ -31,7 +30,6 @@ class VideoEncoder {
 
   av::Codec context_;
   std::map<std::int64_t, std::int64_t> durations_;  // By time, until the frame comes out of the encoder.
-  std::optional<GifFrames> gif_;
 };
 
 }  // namespace halotone
