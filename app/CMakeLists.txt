@@ -15,7 +15,7 @@ add_library(halotone_core STATIC ${media_sources} $<TARGET_OBJECTS:halotone_sess
             $<TARGET_OBJECTS:halotone_api>)
 target_link_libraries(halotone_core
   PUBLIC halotone_kernels opencv::core opencv::imgproc
-  PRIVATE opencv::videoio PkgConfig::libav PkgConfig::pictures PkgConfig::pulse PkgConfig::pipewire)
+  PRIVATE nlohmann_json::nlohmann_json opencv::videoio PkgConfig::libav PkgConfig::pictures PkgConfig::pulse PkgConfig::pipewire)
 embed_assets(halotone_core kernels studies)
 file(GLOB filter_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/filters/*/*.cu)
 embed_files(halotone_core embedded_filter_sources BY_PATH ${filter_sources})

@@ -4,12 +4,14 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cmath>
 #include <cstring>
 #include <fstream>
 
 #include "app/base/file_descriptor.hpp"
 #include "app/base/inputs.hpp"
 #include "kernels/base/error.hpp"
+#include "kernels/base/text.hpp"
 
 namespace halotone {
 namespace {
@@ -37,6 +39,19 @@ std::string size_text(std::int64_t bytes) {
   std::string_view prefixes = "kMGT";
   for (; size >= 999.95 && prefixes.size() > 1; size /= 1000) prefixes.remove_prefix(1);
   return fmt::format("{:.1f} {}B", size, prefixes.front());
+}
+
+std::int64_t parse_bytes(std::string_view text) {
+  std::string word = lower_case(trim(text));
+  if (word.ends_with('b')) word.pop_back();
+  const std::size_t prefix =
+      word.empty() ? std::string_view::npos : std::string_view("kmg").find(word.back());
+  if (prefix != std::string_view::npos) word.pop_back();
+  const double bytes =
+      parse_number<double>(trim(word)).value_or(0) * std::pow(1000, static_cast<double>(prefix + 1));
+  if (bytes >= 1 && bytes <= 1e15) return std::llround(bytes);
+  throw UsageError(fmt::format("the largest size cannot be '{}'. It takes bytes, such as 500k, 8M or 1.5G.",
+                               excerpt(text)));
 }
 
 void require_safe_output(const Path& path, bool overwrite) {

@@ -12,6 +12,9 @@ namespace halotone {
 /// "12.3 kB", in powers of 1,000 as file managers count.
 std::string size_text(std::int64_t bytes);
 
+/// "8M", "500k" or "1.5 MB", in the same way. Throws for other text.
+std::int64_t parse_bytes(std::string_view text);
+
 /// Throws, with the mend, unless a file can be made at `path` without harming one that should stay. An input
 /// always stays.
 void require_safe_output(const Path& path, bool overwrite);

@@ -24,6 +24,15 @@ inline void error(std::string_view text) { write(Level::Error, text); }
 /// For what may come up again and again, as when the viewer reads a file each time that it is saved.
 void note_once(std::string_view text);
 
+/// While one lives, no note or warning is given twice: for work that is done several times over.
+class NoRepeats {
+ public:
+  NoRepeats();
+  ~NoRepeats();
+  NoRepeats(const NoRepeats&) = delete;
+  NoRepeats& operator=(const NoRepeats&) = delete;
+};
+
 /// The last few, oldest first.
 std::vector<Message> latest();
 

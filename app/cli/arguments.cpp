@@ -128,6 +128,10 @@ void add_output_options(CLI::App& app, JobArguments& job, const std::string& fil
       ->transform(number_from(0, OutputOptions::kBestQuality))
       ->capture_default_str()
       ->excludes(lossless);
+  app.add_option("--max-size", job.max_size,
+                 "Give up quality, frames and size until the file fits. k is 1,000, and M a million")
+      ->type_name("BYTES");
+  app.add_flag("--sheet", output.sheet, "Put every frame in one picture, with a .json list as Aseprite's");
   app.add_option("--encoder", output.encoder, "For H.264. auto is NVENC where it opens")
       ->check(one_of({"auto", "nvenc", "x264"}))
       ->capture_default_str();

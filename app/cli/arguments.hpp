@@ -35,7 +35,7 @@ struct JobArguments {
   bool allow_kernels = false;
 
   OutputOptions output;
-  std::optional<std::string> matte;
+  std::optional<std::string> matte, max_size;
   std::string virtual_camera;
   std::string stats;
 };

@@ -171,6 +171,14 @@ Job make_job(const JobArguments& arguments, bool for_viewer) {
   job.choices = make_choices(arguments, for_viewer ? kViewerChain : kDefaultChain, job.typed_kernels);
   for (const Stage& stage : job.choices.chain()) note_input(stage.kernel.path);
   job.output.stop_requested = stop_requested;
+  if (arguments.max_size) job.output.most_bytes = parse_bytes(*arguments.max_size);
+  if (arguments.max_size && for_viewer && !job.output.path.empty())
+    throw UsageError(
+        "a recording cannot be made to fit --max-size. Record first, and then render or export it.");
+  if (job.output.sheet && !job.output.path.empty() && !arguments.stats.empty() &&
+      std::filesystem::weakly_canonical(std::filesystem::absolute(arguments.stats)) ==
+          std::filesystem::weakly_canonical(std::filesystem::absolute(sheet_list_path(job.output.path))))
+    throw UsageError("--stats names the sheet's own list. Choose another name.");
   if (arguments.matte) job.output.matte = parse_color(*arguments.matte);
   if (arguments.matte && !job.output.matte) {
     throw UsageError(

@@ -66,6 +66,8 @@ OutputSettings parse_output_settings(const ReadJson& json) {
   options.quality = integer_at(json, "quality", options.quality, 0, OutputOptions::kBestQuality);
   options.fps = number_at(json, "fps", 0, 0.01, 1000);
   options.microphone = json.value("microphone", false);
+  options.sheet = json.value("sheet", false);
+  options.most_bytes = static_cast<std::int64_t>(number_at(json, "max_size", 0, 1, 1e15));
   if (json.contains("loop")) options.plays = integer_at(json, "loop", 0, 0, OutputOptions::kMostPlays);
   options.matte = parse_color(json.value("matte", ""));
   return output;
@@ -87,6 +89,8 @@ void add_output_settings(const OutputSettings& output, Json& json) {
   json["quality"] = output.options.quality;
   json["fps"] = output.options.fps;
   json["microphone"] = output.options.microphone;
+  json["sheet"] = output.options.sheet;
+  json["max_size"] = output.options.most_bytes;
   if (output.options.plays) json["loop"] = *output.options.plays;
   if (output.options.matte) json["matte"] = color_text(*output.options.matte);
 }
@@ -97,6 +101,8 @@ OutputOptions options_for(const OutputSettings& output, const Path& path) {
   OutputOptions options = output.options;
   options.path = path;
   options.overwrite = false;
+  options.sheet = false;
+  options.most_bytes = 0;
   options.lossless = options.lossless && output_format(path).lossless;
   if (options.lossless) {
     options.encoder = OutputOptions().encoder;

@@ -93,6 +93,8 @@ std::string render_command(const Job& job) {
   add_if(job.output.fps > 0, {"--fps", fmt::format("{}", job.output.fps)});
   add_if(job.output.lossless, {"--lossless"});
   add_if(job.output.quality != OutputOptions().quality, {"--quality", std::to_string(job.output.quality)});
+  add_if(job.output.most_bytes > 0, {"--max-size", std::to_string(job.output.most_bytes)});
+  add_if(job.output.sheet, {"--sheet"});
   add_if(job.output.microphone, {"--microphone"});
   add_if(true, {"-o", job.output.path.string()});
   return join(words, " ", shell_word);

@@ -17,7 +17,7 @@ Outputs::~Outputs() {
 }
 
 void Outputs::start_file(OutputOptions options, const SourceInfo& source) {
-  const Kind kind = output_format(options.path).single ? Kind::Snapshot : Kind::Recording;
+  const Kind kind = is_one_frame(options) ? Kind::Snapshot : Kind::Recording;
   options.live = live_;
   options.constant_rate = source.exact_rate.num > 0;
   options.source_rate = options.constant_rate

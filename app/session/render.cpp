@@ -10,6 +10,7 @@
 #include "app/media/numbered_name.hpp"
 #include "app/session/open_source.hpp"
 #include "app/session/session.hpp"
+#include "app/session/size_limit.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/chain/chain_text.hpp"
 #include "kernels/custom/loader.hpp"
@@ -40,6 +41,10 @@ void prepare_offline(Job& job, const Source& source) {
   const SourceInfo& info = source.info();
   job.output.origin = job.start.value_or(0);
   job.output.end = job.end;
+  if (info.seekable && !source.status().end_is_guess)
+    job.output.seconds =
+        std::min(job.end.value_or(kNever), source.status().end) - std::max(info.start, *job.output.origin);
+  if (job.frames > 0) job.output.seconds = std::min(job.output.seconds, job.frames / info.rate);
   if (info.has_tracks) {
     const double frames_end = std::max(info.start, *job.output.origin) + job.frames / info.rate;
     const bool all_frames =
@@ -47,6 +52,10 @@ void prepare_offline(Job& job, const Source& source) {
     job.output.sound = {info.name, all_frames, job.framing.crop.empty() && !job.framing.mirror};
   }
   give_a_gif_its_palette(job, gives_alpha(job.choices.chain(), info.has_alpha));
+}
+
+const Path& final_path(const OutputOptions& output) {
+  return output.stands_for.empty() ? output.path : output.stands_for;
 }
 
 /// An empty file, such as mktemp makes, is nothing to lose.
@@ -63,29 +72,32 @@ void keep_earlier_output_if_cut_short(const Job& job, Session& session) {
   const SourceStatus status = session.player().status();
   const bool has_all = (job.frames > 0 && session.stats().frames >= job.frames) ||
                        (job.end && status.end > *job.end - kTimeSlack);
-  if (!status.cut_short || has_all || !has_earlier_output(job.output.path)) return;
+  if (!status.cut_short || has_all || !has_earlier_output(final_path(job.output))) return;
   throw Error(
       fmt::format("the source is cut short at {:.2f} s, so the earlier '{}' was kept. Delete that, or choose "
                   "another name.",
-                  status.end, job.output.path.string()));
+                  status.end, final_path(job.output).string()));
 }
 
 /// The total is an estimate, since only reading a clip tells how many frames it has.
 Progress progress_of(Session& session, int limit, Clock clock) {
   const Player& player = session.player();
   const int done = session.stats().frames;
-  if (clock == Clock::RealTime || !player.info().seekable) return {done, limit};
+  const Outputs::Output* output = session.outputs().find(Outputs::Kind::Recording);
+  const std::int64_t bytes = output != nullptr ? output->recorder->bytes() : 0;
+  if (clock == Clock::RealTime || !player.info().seekable) return {done, limit, bytes};
   const FeedFrame* frame = session.frame();
   const double reached =
       frame != nullptr ? frame->time + frame->duration : std::max(player.range().start, player.info().start);
   const double left = (std::min(player.range().end, player.length()) - reached) * player.info().rate;
   const int total = done + static_cast<int>(std::lround(std::clamp(left, 0.0, 1e9)));
-  return {done, limit > 0 ? std::min(limit, total) : total};
+  return {done, limit > 0 ? std::min(limit, total) : total, bytes};
 }
 
 }  // namespace
 
 RunStats render(Job job, const std::optional<Gpu>& gpu, const Monitor& monitor, const Attendant& attendant) {
+  if (job.output.most_bytes > 0) return render_within_limit(std::move(job), gpu, monitor);
   require_effects_loaded(job.choices.look);
   job.source_options.gpu = gpu;
   if (job.output.fps > 0) job.source_options.sequence_rate = job.output.fps;
@@ -94,7 +106,7 @@ RunStats render(Job job, const std::optional<Gpu>& gpu, const Monitor& monitor, 
   std::unique_ptr<Source> source = open_source(job.source, job.source_options);
   const SourceInfo info = source->info();
   if (!info.live) job.source_options.wanted.reset();
-  if (!job.output.path.empty() && output_format(job.output.path).single && job.virtual_camera.empty()) {
+  if (!job.output.path.empty() && is_one_frame(job.output) && job.virtual_camera.empty()) {
     if (std::exchange(job.frames, 1) != 1 && !info.still) {
       log::note(
           "a single picture takes the first frame. For every frame, use a name such as frame-%04d.png.");
@@ -108,7 +120,7 @@ RunStats render(Job job, const std::optional<Gpu>& gpu, const Monitor& monitor, 
     if (monitor(progress)) return true;
     if (clock == Clock::RealTime || info.endless) return false;
     if (job.output.path == kStandardOutput) throw Error("interrupted before the end.");
-    throw Error(fmt::format("interrupted, so '{}' was not written.", job.output.path.string()));
+    throw Error(fmt::format("interrupted, so '{}' was not written.", final_path(job.output).string()));
   };
   Session session(job, std::move(source), make_backend(gpu), {.go_on = [&] { return go_on({}); }}, clock);
   const std::function<void()> attend = attendant && clock == Clock::RealTime ? attendant(session) : [] {};

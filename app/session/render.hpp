@@ -10,6 +10,7 @@ namespace halotone {
 struct Progress {
   int done = 0;
   int total = 0;  ///< Zero if there is no end.
+  std::int64_t bytes = 0;
 };
 
 /// Called as work goes on. False stops it.

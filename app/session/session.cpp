@@ -56,7 +56,7 @@ void Session::open_output(OutputOptions options, SourceInfo source) {
 }
 
 void Session::start_file(OutputOptions options) {
-  if (output_format(options.path).single) end_fade();  // A snapshot is of the look that was chosen.
+  if (is_one_frame(options)) end_fade();  // A snapshot is of the look that was chosen.
   open_output(std::move(options), player_->info());
 }
 

@@ -48,6 +48,18 @@ std::string output_endings();
 const OutputFormat& output_format(const Path& path);
 inline OutputKind output_kind(const Path& path) { return output_format(path).kind; }
 
+/// Whether the output takes one frame, and no more.
+inline bool is_one_frame(const OutputOptions& options) {
+  return output_format(options.path).single && !options.sheet;
+}
+
+/// Whether the format can be one picture of every frame.
+inline bool holds_sheet(const OutputFormat& format) {
+  return format.single || (format.kind == OutputKind::WebP && !format.sequence);
+}
+/// Where a sheet's frames are listed.
+inline Path sheet_list_path(Path sheet) { return sheet.replace_extension(".json"); }
+
 /// Whether the file will have the picture's transparency. Otherwise the picture lies on the matte.
 bool keeps_alpha(const OutputOptions& options);
 

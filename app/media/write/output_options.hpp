@@ -26,8 +26,10 @@ struct OutputOptions {
   std::string encoder = "auto";  ///< Or "nvenc" or "x264".
   double fps = 0;                ///< A lower frame rate, or zero to keep each frame's own time.
   bool microphone = false;
-  std::optional<int> plays;    ///< How often an animation plays. Zero, like nothing, is for ever.
-  std::optional<Color> matte;  ///< What a transparent picture lies on. Nothing for black.
+  bool sheet = false;           ///< Every frame goes into one picture.
+  std::int64_t most_bytes = 0;  ///< For a render. Zero for no limit.
+  std::optional<int> plays;     ///< How often an animation plays. Zero, like nothing, is for ever.
+  std::optional<Color> matte;   ///< What a transparent picture lies on. Nothing for black.
 
   // The rest comes from the run, not from the user.
 
@@ -35,6 +37,8 @@ struct OutputOptions {
   /// Otherwise the output appears only once it is whole.
   bool live = false;
   double source_rate = kUsualRate;
+  double seconds = 0;            ///< How long it will be, where that is known.
+  Path stands_for;               ///< For a trial: the output that it may become.
   bool constant_rate = false;    ///< The frames keep to `source_rate` exactly.
   bool has_alpha = false;        ///< The picture may have transparent pixels.
   bool palette_changes = false;  ///< It may, though this is no take.
