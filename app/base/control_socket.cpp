@@ -17,20 +17,24 @@ namespace {
 
 constexpr std::size_t kLongestPacket = 1 << 17;
 
+constexpr std::string_view kSocketPrefix = "halotone-";
+
 FileDescriptor socket_folder() {
   const char* runtime = std::getenv("XDG_RUNTIME_DIR");
-  const Path path = runtime != nullptr && Path(runtime).is_absolute()
-                        ? Path(runtime) / "halotone"
-                        : Path(fmt::format("/tmp/halotone-{}", geteuid()));
-  mkdir(path.c_str(), S_IRWXU);
-  FileDescriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-  struct stat status{};
-  if (fstat(folder.get(), &status) != 0 || status.st_uid != geteuid() ||
-      (status.st_mode & (S_IRWXG | S_IRWXO)) != 0)
-    throw Error(fmt::format("'{}' is not a folder that only you can use. Remove it, or set XDG_RUNTIME_DIR.",
-                            path.string()));
-  return folder;
+  const Path spare = fmt::format("/tmp/halotone-{}", geteuid());
+  for (const Path& path : {Path(runtime != nullptr ? runtime : ""), spare}) {
+    if (path == spare) mkdir(path.c_str(), S_IRWXU);
+    FileDescriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+    struct stat status{};
+    if (fstat(folder.get(), &status) == 0 && status.st_uid == geteuid() &&
+        (status.st_mode & (S_IRWXG | S_IRWXO)) == 0)
+      return folder;
+  }
+  throw Error(fmt::format("'{}' is not a folder that only you can use. Remove it, or set XDG_RUNTIME_DIR.",
+                          spare.string()));
 }
+
+std::string socket_name(int process) { return fmt::format("{}{}", kSocketPrefix, process); }
 
 FileDescriptor new_socket(int flags) {
   return FileDescriptor(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | flags, 0));
@@ -40,12 +44,12 @@ FileDescriptor new_socket(int flags) {
 template <class Call>
 bool reach(const Call& call, const FileDescriptor& socket, const FileDescriptor& folder, int process) {
   sockaddr_un address{.sun_family = AF_UNIX};
-  (folder.path() / std::to_string(process)).string().copy(address.sun_path, sizeof address.sun_path - 1);
+  (folder.path() / socket_name(process)).string().copy(address.sun_path, sizeof address.sun_path - 1);
   return call(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
 }
 
 void remove_socket(const FileDescriptor& folder, int process) {
-  unlinkat(folder.get(), std::to_string(process).c_str(), 0);
+  unlinkat(folder.get(), socket_name(process).c_str(), 0);
 }
 
 /// Nothing if none is there yet, and empty if the other end has gone.
@@ -104,7 +108,9 @@ std::vector<int> controllable_processes() {
   const FileDescriptor folder = socket_folder();
   std::vector<int> processes;
   for (const auto& entry : std::filesystem::directory_iterator(folder.path())) {
-    const std::optional<int> process = parse_number<int>(entry.path().filename().string());
+    const std::string name = entry.path().filename().string();
+    const auto process =
+        name.starts_with(kSocketPrefix) ? parse_number<int>(name.substr(kSocketPrefix.size())) : std::nullopt;
     if (!process || !entry.is_socket()) continue;
     if (reach(connect, new_socket(SOCK_NONBLOCK), folder, *process)) {
       processes.push_back(*process);

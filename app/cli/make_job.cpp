@@ -152,6 +152,7 @@ Choices make_choices(const JobArguments& arguments, std::string_view usual,
 }  // namespace
 
 Job make_job(const JobArguments& arguments, bool for_viewer) {
+  const Block block = parse_block(arguments.block);
   Job job{.source = arguments.source.value_or(""),
           .source_options = {.camera_mode = arguments.camera_mode,
                              .decoder = decoder_named(arguments.decoder),
@@ -161,7 +162,7 @@ Job make_job(const JobArguments& arguments, bool for_viewer) {
           .end = parse_time(arguments.end, "--end"),
           .frames = arguments.frames,
           .fade = arguments.fade,
-          .plan = {.block = parse_block(arguments.block),
+          .plan = {.block = block,
                    .fuse = arguments.fuse ? *arguments.fuse == "on" : !for_viewer,
                    .native = arguments.native,
                    .scale = arguments.scale},

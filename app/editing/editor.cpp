@@ -76,6 +76,26 @@ int Editor::rows_at(const Stage& stage) const {
   return session_.framed_size().height;
 }
 
+double Editor::stop_for_key() {
+  if (session_.player().info().seekable) session_.player().set_paused(true);
+  return std::round(frame().time * 1e6) / 1e6;
+}
+
+std::vector<Motion*> Editor::keyed() {
+  std::vector<Motion*> motions;
+  const auto add = [&](Stage& stage) {
+    for (Value& value : stage.values) {
+      if (auto* motion = std::get_if<Motion>(&value);
+          motion != nullptr && motion->driver == Motion::Driver::Keys)
+        motions.push_back(motion);
+    }
+  };
+  std::ranges::for_each(chain, add);
+  add(choices.mix);
+  if (choices.background) add(*choices.background);
+  return motions;
+}
+
 NamedPalette* first_palette(Chain& chain) {
   for (Stage& stage : chain) {
     for (const Param& param : stage.filter->params) {

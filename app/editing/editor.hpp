@@ -43,6 +43,15 @@ class Editor {
   /// The height of the picture that the stage receives, which its relative lengths are shares of.
   [[nodiscard]] int rows_at(const Stage& stage) const;
 
+  /// The source frame on show, whose time and sound moving numbers go by.
+  [[nodiscard]] Frame frame() const {
+    return session_.frame() != nullptr ? session_.frame()->framed : Frame();
+  }
+  /// Its time, for a key. A clip stops there.
+  double stop_for_key();
+  /// The numbers that have keys.
+  std::vector<Motion*> keyed();
+
   Choices choices;
   Chain& chain = choices.look;
   PlanOptions plan;

@@ -91,7 +91,7 @@ void draw_help(const Shortcuts& shortcuts, bool& open) {
   help_line("Scroll, drag", "Zoom and pan the picture");
   help_line("Right-drag", "Pan while cropping");
   help_line("Ctrl+click", "Type a slider's value");
-  help_line("Drop a file", "Open a video, image, palette or look");
+  help_line("Drop a file", "Open a video, image, palette, look or .cube table");
   help_line("Drop on the looks", "Use an image or a clip as the background");
   ImGui::End();
   ImGui::PopStyleColor();

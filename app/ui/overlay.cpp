@@ -29,7 +29,7 @@ Overlay::Overlay(Window& window, const Display& display, Session& session, Outpu
       chain_panel_(editor_, dialog_),
       camera_panel_(session),
       looks_(session, editor_, look_picker_, dialog_, display.gpu()),
-      output_panel_(session, editor_, output_, exporter_, dialog_),
+      output_panel_(session, editor_, output_, exporter_, dialog_, display.gpu()),
       lab_(session, editor_, display, dialog_),
       timing_(session, display),
       quit_prompt_(window, exporter_) {
@@ -132,7 +132,7 @@ Box Overlay::draw_panels() {
   // In a small window, the bars under the picture need the width under the looks too.
   const bool roomy = rest.size.x - looks_width() >= em(36);
   if (roomy) place_looks();
-  if (session_.player().info().seekable) draw_timeline(session_.player(), cut_bottom(bar));
+  if (session_.player().info().seekable) draw_timeline(session_.player(), editor_, cut_bottom(bar));
   if (view_.cropping) {
     begin_panel("crop", cut_bottom(bar));
     view_.cropping = crop_tool_.draw_presets();

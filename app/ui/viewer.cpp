@@ -42,7 +42,8 @@ class Viewer {
     window_.swap();
     if (!input.any) overlay_.update({});
     const bool recording = session_.outputs().find(Outputs::Kind::Recording) != nullptr;
-    window_.set_title(session_.player().info().label + (recording ? " (recording)" : "") + " - halotone");
+    window_.set_title(session_.player().info().label + (recording ? " (recording)" : "") +
+                      (session_.microphone_is_on() ? " (microphone on)" : "") + " - halotone");
   }
 
  private:

@@ -12,6 +12,7 @@
 #include <csignal>
 #include <thread>
 
+#include "app/devices/listener.hpp"
 #include "app/media/write/audio_track.hpp"
 #include "app/media/write/recorder.hpp"
 #include "kernels/base/clock.hpp"
@@ -107,6 +108,36 @@ TEST_F(MicrophoneTest, StaysWithinFiftyMillisecondsOfThePicture) {
              1000 * std::ranges::min(offsets), 1000 * std::ranges::max(offsets));
   EXPECT_THAT(offsets, testing::Each(testing::DoubleNear(0, 0.05)));
   EXPECT_NEAR(times_of("take.mp4").front(), 0, 0.001);
+}
+
+TEST_F(MicrophoneTest, ABeatIsHeardAsItComes) {
+  const Listener listener;
+  const Beeper beeper;
+  std::vector<double> delays;
+  bool beating = false;
+  for (const double end = now() + 30; delays.size() < 3 && now() < end; sleep_seconds(0.001)) {
+    if (!std::exchange(beating, listener.latest().beat > 0.5) && beating)
+      delays.push_back(now() - beeper.latest_beep());
+  }
+  ASSERT_EQ(delays.size(), 3);
+  fmt::print("A beat is heard after {:.1f} to {:.1f} ms.\n", 1000 * std::ranges::min(delays),
+             1000 * std::ranges::max(delays));
+  EXPECT_THAT(delays, testing::Each(testing::DoubleNear(0, 0.4))) << "each is its own beep's";
+}
+
+TEST_F(MicrophoneTest, ItIsOpenOnlyWhileAValueFollowsIt) {
+  Process take(program(words("render 0 --camera-mode 320x240 --chain blur:k=0..4@2s -o take.mkv")),
+               camera_environment());
+  const auto is = [](const std::string& state) {
+    return eventually(
+        [&] { return halotone("control status").out.find("microphone: " + state) != std::string::npos; });
+  };
+  EXPECT_TRUE(is("off"));
+  ASSERT_TRUE(succeeded(halotone("control look pulse")));
+  EXPECT_TRUE(is("on"));
+  ASSERT_TRUE(succeeded(halotone("control look vhs")));
+  EXPECT_TRUE(is("off"));
+  EXPECT_TRUE(succeeded(take.stop(SIGINT)));
 }
 
 }  // namespace

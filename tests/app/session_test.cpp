@@ -215,6 +215,7 @@ TEST_F(SessionTest, ATakeSurvivesNewSourcesSizesChainsAndAPause) {
 
 TEST_F(SessionTest, AGifFollowsAPaletteThatChangesAndChangesBack) {
   Session& session = start(small_demo("quantize:palette=112233", "take.gif"));
+  session.set_fade(0);
   for (const char* chain : {"quantize:palette=445566", "quantize:palette=112233"}) {
     run_for(0.3);
     session.set_choices({chain_of(chain)}, {});

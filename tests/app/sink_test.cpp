@@ -229,7 +229,7 @@ TEST_F(SinkTest, AnOptionThatDoesNothingIsNamedAndDropped) {
   for (const auto& [file, idle] : {std::pair{"a.mp4", "--loop"},
                                    {"a.MOV", "--lossless --encoder --loop --matte"},
                                    {"a.webm", "--encoder --loop"},
-                                   {"a.gif", "--quality --encoder --microphone --matte"},
+                                   {"a.gif", "--encoder --microphone --matte"},
                                    {"a.jpeg", "--lossless --encoder --microphone --loop --fps"},
                                    {"%d.png", "--quality --lossless --encoder --microphone --loop --matte"},
                                    {"-", "--quality --lossless --encoder --microphone --loop"}}) {

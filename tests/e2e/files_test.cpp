@@ -61,9 +61,9 @@ TEST_F(FilesTest, ScaleIsCrispAndTheClosingLineCountsWhatWasWritten) {
   make_base_clip(1);
   ASSERT_TRUE(succeeded(render_files("base.mkv --look pico8 --size 16x12 --fps 5 -o small.apng")));
   const Outcome outcome = render_files(
-      "base.mkv --look pico8 --size 16x12 --fps 5 --scale 3 --quality 9 -o a.gif --stats s.json");
+      "base.mkv --look pico8 --size 16x12 --fps 5 --scale 3 --encoder x264 -o a.gif --stats s.json");
   const std::int64_t bytes = std::ssize(read_file("a.gif"));
-  EXPECT_THAT(outcome.err, AllOf(HasSubstr("--quality does nothing for GIF"), HasSubstr("rendered 5 frames"),
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("--encoder does nothing for GIF"), HasSubstr("rendered 5 frames"),
                                  HasSubstr(size_text(bytes))));
   const Json stats = Json::parse(read_file("s.json"));
   EXPECT_EQ(std::tuple(stats["frames"], stats["frames_written"], stats["bytes_written"]),

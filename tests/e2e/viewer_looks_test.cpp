@@ -29,7 +29,7 @@ TEST_F(ViewerLooksTest, KeysSwitchLooksInMidTakeWithNothingOverThePicture) {
   const std::vector<LookEntry> looks = LookPicker::looks();
   save_look(saved_look_path("1 red"), chain_of("quantize:palette=FF0000"));
   save_look(saved_look_path("2 blue"), chain_of("quantize:palette=0000FF"));
-  launch("demo --size 64x36 --chain none --lossless --record take.mkv");
+  launch("demo --size 64x36 --chain none --fade 0 --lossless --record take.mkv");
   press("Tab 1 s");
   ASSERT_TRUE(viewer().says("saved"));
   EXPECT_TRUE(eventually(

@@ -118,7 +118,7 @@ TEST(ChainTextTest, NamesEachMistake) {
       {"multiply:mask=nope", "no mask"},
       {"blur\n\nblur:k=x", "line 3"},
       {"quantize:palette=" + random_palette(257), "at most 256"},
-      {join(Words(33, "tone")), "at most 32"}};
+      {join(Words(129, "tone")), "at most 128"}};
   for (const auto& [text, cause] : mistakes)
     EXPECT_THAT([&chain = text] { chain_of(chain); }, fails_with(cause));
 }

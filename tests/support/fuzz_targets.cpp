@@ -7,6 +7,8 @@
 #include "app/files/settings.hpp"
 #include "kernels/base/error.hpp"
 #include "kernels/chain/chain_text.hpp"
+#include "kernels/chain/motion.hpp"
+#include "kernels/looks/cube_reader.hpp"
 #include "tests/support/palette_files.hpp"
 
 namespace halotone::test {
@@ -52,6 +54,22 @@ bool fuzz_chain(std::string_view bytes) {
   if (!chain) return false;
   for (const char* separator : {",", "\n"})
     insist(parse_chain(chain_text(*chain, separator), InventedResources()) == *chain, "a chain reads back");
+  insist(!moves(chain_at(*chain, Frame())), "every number has a value");
+  return true;
+}
+
+bool fuzz_cube(std::string_view bytes) {
+  const auto cube = unless_refused([&] { return parse_cube(as_text(bytes)); });
+  if (!cube) return false;
+  insist(std::ssize(cube->entries) == 1L * cube->side * cube->side * cube->side, "a cube is whole");
+  for (const auto& places : cube->places.of) {
+    for (const int place : places)
+      insist(place >= 0 && place >> kCubeShareBits < cube->side - 1 && place % (2 * kCubeWhole) <= kCubeWhole,
+             "a place is in a cell");
+  }
+  for (const Color color : {0x000000, 0xFF0080, 0x10FF30, 0xFFFFFF})
+    insist(looked_up(color, cube->places, cube->entries.data(), cube->side) <= kWhite,
+           "a result is a colour");
   return true;
 }
 
@@ -76,6 +94,7 @@ std::vector<FuzzTarget> fuzz_targets() {
   const std::vector<std::string> chains{
       std::string(kDefaultChain),
       "none",
+      "blur:k=0@0/20@2.5s,tone:gamma=0.5..2@4s,pixelate:cell=1%..3%@beat,blend:amount=0@1/1@1,none@3:fade=1",
       "# Inks\r\ntone:contrast=1.25:gamma=+2e-1\npixelate,steady",
       "blur:k=9:enabled=off:variant=packed:block=16x8\n",
       "quantize:palette=102030-#F0E0D0:match=luma:dither=bayer4,quantize:palette=auto:colors=3",
@@ -91,10 +110,16 @@ std::vector<FuzzTarget> fuzz_targets() {
                     .crop = {.shape = {16, 9}},
                     .output = {.options = {.fps = 12.5, .plays = 2, .matte = kWhite}, .ending = ".gif"}};
   remember_choices(settings, choices_for(parse_chain(chains[3], InventedResources())));
-  return {{"palette", palettes, fuzz_palette},
-          {"chain", chains, fuzz_chain},
-          {"settings", {settings_text(settings), settings_text({})}, fuzz_settings},
-          library_fuzz_target()};
+  return {
+      {"palette", palettes, fuzz_palette},
+      {"chain", chains, fuzz_chain},
+      {"cube",
+       {"TITLE \"a\"\r\nLUT_1D_SIZE 2\r\nDOMAIN_MIN 0 0 -1\r\nDOMAIN_MAX 1 2 1\r\n0 0 0\r\n1 1e-1 +1\r\n",
+        "# b\nLUT_1D_SIZE 2\nLUT_1D_INPUT_RANGE 0 1\nLUT_3D_SIZE 2\nLUT_3D_INPUT_RANGE 0 2\n0 0 0\n2 2 2\n"
+        "0 0 0\n1 0 0\n0 1 0\n1 1 0\n0 0 1\n1 0 9\n0 -1 1\n1 1 1\n"},
+       fuzz_cube},
+      {"settings", {settings_text(settings), settings_text({})}, fuzz_settings},
+      library_fuzz_target()};
 }
 
 }  // namespace halotone::test

@@ -174,7 +174,7 @@ Image after_stage(const Stage& stage, ConstImageView in) {
       return pixel + shift_rounded((pixel - rgb_at(blurred.view(), x, y)) *
                                        static_cast<int>(std::lround(256 * stage.real("amount"))),
                                    8);
-    if (name == "steady") return pixel;
+    if (name == "steady" || name == "lut" || name == "overlay") return pixel;  // With no past, and no file.
     throw std::logic_error("there is no formula here for " + std::string(name));
   });
 }

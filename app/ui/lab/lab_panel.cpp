@@ -68,8 +68,7 @@ void LabPanel::draw_stage_picker() {
   if (const Variant* variant = variant_in_use(studied()); variant != nullptr && !wants_kernel(studied()))
     paragraph(variant->idea);
   Stage& stage = studied();
-  if (const Param* radius = radius_param(*stage.filter))
-    draw_number_param(stage, *radius, editor_.rows_at(stage));
+  if (const Param* radius = radius_param(*stage.filter)) draw_number_param(editor_, stage, *radius);
   if (!stage.block.automatic() &&
       button(fmt::format("Clear this stage's own block, {}", to_text(stage.block)),
              "Use the shape below again.", row_width()))

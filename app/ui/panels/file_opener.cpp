@@ -47,6 +47,9 @@ void FileOpener::open(const Path& path, bool prefer_palette) {
   const Path whole = std::filesystem::absolute(path);
   if (extension_of(path) == ".look") {
     looks_.use_file(whole);
+  } else if (extension_of(path) == ".cube") {
+    const NamedPicture table = FileResources().cube(whole.string());
+    ensure_stage(editor_.chain, "lut", FileResources())["file"] = table;
   } else if (extension_of(path) == ".cu") {
     open_kernel(whole);
   } else if (is_one_picture(path)) {
@@ -59,7 +62,8 @@ void FileOpener::open(const Path& path, bool prefer_palette) {
 }
 
 void FileOpener::open_as_background(const Path& path) {
-  if (extension_of(path) == ".look" || extension_of(path) == ".cu" || is_named_like_a_palette(path)) {
+  if (extension_of(path) == ".look" || extension_of(path) == ".cube" || extension_of(path) == ".cu" ||
+      is_named_like_a_palette(path)) {
     open(path);
   } else {
     editor_.use_background(std::filesystem::absolute(path).string());
@@ -85,7 +89,7 @@ std::string FileOpener::opening() const {
 }
 
 void FileOpener::ask() {
-  dialog_.ask_to_open("Open a video, an image, a palette, a look or a kernel",
+  dialog_.ask_to_open("Open a video, an image, a palette, a look, a colour table or a kernel",
                       [this](const Path& path) { open(path); });
 }
 

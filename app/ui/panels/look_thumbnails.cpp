@@ -21,7 +21,9 @@ constexpr int kEnoughRows = 480;
 bool has_pixel_lengths(const Stage& stage) {
   return stage.enabled && std::ranges::any_of(stage.filter->params, [&](const Param& param) {
            const auto* pixels = std::get_if<double>(&stage[param.key]);
-           return param.is_length() && pixels != nullptr && *pixels > 0 &&
+           const auto* motion = std::get_if<Motion>(&stage[param.key]);
+           return param.is_length() &&
+                  ((pixels != nullptr && *pixels > 0) || (motion != nullptr && !motion->relative)) &&
                   (param.relevant == nullptr || param.relevant(stage));
          });
 }
@@ -76,6 +78,7 @@ class LookRunner {
       const Format format = frame.format.pixels.has_alpha ? Format::Bgra : Format::Bgr;
       entry->second = frame_of(converted(result_of({}, frame).view(), format));
       entry->second.time = frame.time;
+      entry->second.sound = {0.7F, 0.7F, 0.7F, 0.7F};  // In silence, a look that listens shows little.
     }
     return entry->second;
   }

@@ -11,6 +11,7 @@
 #include "app/ui/widgets/param_editor.hpp"
 #include "app/ui/window/control_log.hpp"
 #include "kernels/base/clock.hpp"
+#include "kernels/chain/layer_edits.hpp"
 #include "kernels/chain/registry.hpp"
 
 namespace halotone::ui {
@@ -27,7 +28,7 @@ void draw_cell_control(Editor& editor, bool adapts) {
   if (existing == nullptr || !existing->enabled)
     stage[cell.key] = adapts ? relative_length(1, rows) : Value(1.0);
   const Value before = stage[cell.key];
-  draw_number_param(stage, cell, rows);
+  draw_number_param(editor, stage, cell);
   if (stage[cell.key] != before)
     attempt([&] { ensure_stage(editor.chain, filter.name, resources)[cell.key] = stage[cell.key]; });
 }
@@ -88,7 +89,8 @@ void LooksPanel::draw_tile(const LookEntry& look, std::size_t number, ImVec2 siz
   const LookThumbnails::Preview& preview = thumbnail != nullptr ? thumbnail->preview : none;
   const bool in_use = look.name == editor_.choices.look_name;
   const bool has_key = number >= 1 && number <= 9;
-  const std::string help = fmt::format("{}{}\n{}", look.name, has_key ? fmt::format(" (key {})", number) : "",
+  const std::string help = fmt::format("{}{}\n{}\nRight-click for more.", look.name,
+                                       has_key ? fmt::format(" (key {})", number) : "",
                                        preview.problem.empty() ? look.about : preview.problem);
   const Box box{ImGui::GetCursorScreenPos(), size};
   ImGui::PushID(static_cast<int>(number));
@@ -99,6 +101,7 @@ void LooksPanel::draw_tile(const LookEntry& look, std::size_t number, ImVec2 siz
         look.name, fmt::format("{}{}", preview.large ? "painted" : "", in_use ? ", in use" : ""), help);
   const bool hovered = ImGui::IsItemHovered();
   if (ImGui::IsItemClicked()) attempt([&] { picker_.pick(scrolled_to_ = look.name); });
+  if (ImGui::IsItemClicked(ImGuiMouseButton_Right)) menu_for_ = look.name;
   tip(help, preview.large ? &thumbnail->large : nullptr);
 
   ImDrawList& draw = *ImGui::GetWindowDrawList();
@@ -113,6 +116,35 @@ void LooksPanel::draw_tile(const LookEntry& look, std::size_t number, ImVec2 siz
     draw.AddRect(box.corner + ImVec2(1, 1), box.far_corner() - ImVec2(1, 1),
                  ink(in_use ? theme::kAccent : theme::kText), rounding, 0, em(0.125F));
   }
+}
+
+void LooksPanel::draw_look_menu() {
+  text(menu_for_);
+  ImGui::Separator();
+  const auto stages = [&] { return LookPicker::load(menu_for_); };
+  if (choice("Add after this look", false, "Its stages join the chain.\n--chain A,B")) {
+    attempt([&] {
+      Chain chain = editor_.chain;
+      append_look(chain, stages());
+      require_room(chain);
+      editor_.chain = std::move(chain);
+    });
+  }
+  ImGui::BeginDisabled(!session_.player().info().seekable);
+  if (choice("Change to it here", false,
+             "It takes over at the playhead. Drag its keys on the timeline.\n--look NAME@TIME")) {
+    attempt([&] {
+      Chain chain = editor_.chain;
+      append_change(chain, stages(), editor_.stop_for_key(), session_.job().fade);
+      editor_.chain = std::move(chain);
+    });
+  }
+  ImGui::EndDisabled();
+  field("Fade", "fade");
+  if (double fade = session_.job().fade;
+      slider("##fade", fade, 0, kLongestFade, "How long any look fades into the next.\n--fade", " s",
+             ImGuiSliderFlags_Logarithmic))
+    session_.set_fade(fade);
 }
 
 void LooksPanel::draw_tiles(float pixel_ratio) {
@@ -141,6 +173,14 @@ void LooksPanel::draw_tiles(float pixel_ratio) {
       ImGui::SetScrollHereY();
   }
   ImGui::PopStyleVar();
+  if (!menu_for_.empty() && ImGui::IsMouseClicked(ImGuiMouseButton_Right)) ImGui::OpenPopup("menu");
+  ImGui::SetNextWindowSize({em(15), 0});
+  if (ImGui::BeginPopup("menu")) {
+    draw_look_menu();
+    ImGui::EndPopup();
+  } else {
+    menu_for_.clear();
+  }
   const int pixels = std::max(4, static_cast<int>(std::lround(side * pixel_ratio)));
   thumbnails_.refresh(std::move(in_view), {picker_.options(), {pixels, (3 * pixels + 2) / 4}},
                       ImGui::IsWindowHovered());
@@ -160,7 +200,7 @@ void LooksPanel::draw_look_settings() {
       attempt([&] { picker_.set_keeps_palette(keeps); });
   }
   draw_cell_control(editor_, picker_.adapts());
-  draw_number_param(editor_.choices.mix, find_param(*editor_.choices.mix.filter, "amount"), 0);
+  draw_number_param(editor_, editor_.choices.mix, find_param(*editor_.choices.mix.filter, "amount"));
   draw_only_control(editor_);
 }
 

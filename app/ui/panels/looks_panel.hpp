@@ -9,9 +9,12 @@ namespace halotone::ui {
 /// The looks, where they apply, and the background, beside the picture.
 class LooksPanel {
  public:
-  LooksPanel(const Session& session, Editor& editor, LookPicker& picker, FileDialog& dialog,
-             std::optional<Gpu> gpu)
-      : editor_(editor), picker_(picker), dialog_(dialog), thumbnails_(session, std::move(gpu)) {}
+  LooksPanel(Session& session, Editor& editor, LookPicker& picker, FileDialog& dialog, std::optional<Gpu> gpu)
+      : session_(session),
+        editor_(editor),
+        picker_(picker),
+        dialog_(dialog),
+        thumbnails_(session, std::move(gpu)) {}
 
   void draw(const Box& box, float pixel_ratio);
   static float width() { return em(18.5F); }
@@ -21,8 +24,10 @@ class LooksPanel {
   void draw_saver();
   void draw_tiles(float pixel_ratio);
   void draw_tile(const LookEntry& look, std::size_t number, ImVec2 size);
+  void draw_look_menu();
   void draw_look_settings();
 
+  Session& session_;
   Editor& editor_;
   LookPicker& picker_;
   FileDialog& dialog_;
@@ -30,6 +35,7 @@ class LooksPanel {
   std::vector<LookEntry> looks_;
   double listed_at_ = 0;
   std::string scrolled_to_;
+  std::string menu_for_;  // The look whose menu is open.
   std::string new_name_;
   float footer_height_ = 0;  // As it came out last time.
 };

@@ -30,6 +30,13 @@ void draw_notices(const Session& session, const std::string& opening, const Box&
     ImGui::PopTextWrapPos();
     ImGui::End();
   }
+  control_log::add_fact("microphone", [&] { return session.microphone_is_on() ? "on" : "off"; });
+  if (session.microphone_is_on()) {
+    begin_notice("microphone", canvas.at(1, 0) + ImVec2(-em(0.5F), em(0.5F)), {1, 0});
+    text("Microphone on", theme::kAlarm);
+    ImGui::End();
+  }
+
   std::vector<log::Message> messages = log::latest();
   std::erase_if(messages, [&](const log::Message& message) {
     return now() - message.time > kSecondsShown[static_cast<int>(message.level)] || message.text == trouble;

@@ -183,6 +183,24 @@ void OutputPanel::draw_format() {
   checkbox("Microphone", output.microphone,
            "Record sound from the default input, from the next recording on.");
   ImGui::EndDisabled();
+  if (can_export(source)) draw_limits(format);
+}
+
+void OutputPanel::draw_limits(const OutputFormat& format) {
+  constexpr double kMegabyte = 1e6;
+  OutputOptions& output = settings_.options;
+  ImGui::BeginDisabled(format.sequence || output.sheet);
+  std::optional<double> most = output.most_bytes > 0
+                                   ? std::optional(static_cast<double>(output.most_bytes) / kMegabyte)
+                                   : std::nullopt;
+  if (edit_number({"most MB", "no limit", 0.001, 1e6, false, in_units({2, 8, 10, 15, 25, 100}, " MB"),
+                   "An export gives up quality, frames and size until it fits.\n--max-size"},
+                  most))
+    output.most_bytes = std::llround(most.value_or(0) * kMegabyte);
+  ImGui::EndDisabled();
+  if (!session_.player().info().still)
+    checkbox("Sprite sheet", output.sheet,
+             "Export every frame in one PNG, with a list for game engines.\n--sheet");
 }
 
 void OutputPanel::draw_export() {
@@ -191,6 +209,20 @@ void OutputPanel::draw_export() {
     ImGui::SameLine();
     if (button("Cancel", "Stop the export. No file is left.", em(5))) exporter_.cancel();
     return;
+  }
+  if (const Player& player = session_.player(); can_export(player.info())) {
+    const Job job = export_job(session_, settings_, export_suggestion(player.info(), settings_, {}));
+    const TimeRange range{std::max(player.range().start, player.info().start),
+                          std::min(player.range().end, player.length())};
+    const std::optional<std::int64_t> bytes =
+        estimate_.bytes(job, player.info().still ? TimeRange{0, 0} : range);
+    std::string words = !bytes       ? "Estimating the size…"
+                        : *bytes > 0 ? "About " + size_text(*bytes)
+                                     : "No estimate of the size";
+    if (job.output.most_bytes > 0 && bytes > job.output.most_bytes)
+      words += ", to be cut to " + size_text(job.output.most_bytes);
+    paragraph(words);
+    describe("estimate", words, "Going by two seconds from the middle.");
   }
   ImGui::BeginDisabled(!can_export(session_.player().info()));
   if (toggle("Export…###Export", true,

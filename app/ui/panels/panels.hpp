@@ -7,6 +7,7 @@
 #include "app/ui/panels/exporter.hpp"
 #include "app/ui/panels/file_opener.hpp"
 #include "app/ui/panels/recording.hpp"
+#include "app/ui/panels/size_estimate.hpp"
 #include "app/ui/panels/view.hpp"
 #include "app/ui/widgets/attempt.hpp"
 #include "app/ui/widgets/param_editor.hpp"
@@ -61,14 +62,20 @@ void draw_export_progress(const Progress& progress, float width);
 class OutputPanel {
  public:
   OutputPanel(Session& session, Editor& editor, OutputSettings& settings, Exporter& exporter,
-              FileDialog& dialog)
-      : session_(session), editor_(editor), settings_(settings), exporter_(exporter), dialog_(dialog) {}
+              FileDialog& dialog, std::optional<Gpu> gpu)
+      : session_(session),
+        editor_(editor),
+        settings_(settings),
+        exporter_(exporter),
+        dialog_(dialog),
+        estimate_(std::move(gpu)) {}
 
   void draw();
 
  private:
   void draw_size();
   void draw_format();
+  void draw_limits(const OutputFormat& format);
   void draw_export();
   void draw_virtual_camera();
 
@@ -77,6 +84,7 @@ class OutputPanel {
   OutputSettings& settings_;
   Exporter& exporter_;
   FileDialog& dialog_;
+  SizeEstimate estimate_;
 };
 
 class TimingPanel {
@@ -99,7 +107,7 @@ class TimingPanel {
   int counted_frames_ = 0;
 };
 
-void draw_timeline(Player& player, const Box& box);
+void draw_timeline(Player& player, Editor& editor, const Box& box);
 
 /// Recent messages, what is opening, and a camera's trouble, over the picture.
 void draw_notices(const Session& session, const std::string& opening, const Box& canvas);

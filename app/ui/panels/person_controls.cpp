@@ -42,7 +42,7 @@ void draw_background_detail(Editor& editor, Stage* stage, BackgroundKind kind) {
     if (color_field("colour", *color, "The colour behind the person."))
       (*stage)["fill"] = NamedPicture{.name = color_text(*color)};
   } else {
-    draw_number_slider(*stage, find_param(*stage->filter, "k"), editor.rows_at(*stage));
+    draw_number_slider(editor, *stage, find_param(*stage->filter, "k"));
   }
 }
 

@@ -13,7 +13,8 @@ namespace halotone::ui {
 
 namespace {
 
-const std::string& ending_for(const SourceInfo& source, const OutputSettings& output) {
+std::string ending_for(const SourceInfo& source, const OutputSettings& output) {
+  if (output.options.sheet && source.seekable) return ".png";
   return source.still ? output.still_ending : output.ending;
 }
 
@@ -31,6 +32,10 @@ Job export_job(const Session& session, const OutputSettings& output, const Path&
   job.frames = 0;
   job.virtual_camera.clear();
   job.output = options_for(output, path);
+  job.output.sheet = output.options.sheet && source.seekable && holds_sheet(output_format(path));
+  if (job.output.sheet) job.output.fps = output.options.fps;
+  if (can_export(source) && !job.output.sheet && !output_format(path).sequence)
+    job.output.most_bytes = output.options.most_bytes;
   if (!source.live) job.output.microphone = false;
   if (!session.has_alpha()) job.output.matte.reset();
   return job;

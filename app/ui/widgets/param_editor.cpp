@@ -37,50 +37,6 @@ std::string choice_label(std::string_view word) {
   return found != kLabels.end() ? found->second : sentence(std::string(word));
 }
 
-void param_field(const Param& param) {
-  field(param.label.empty() ? sentence(std::string(param.key)) : std::string(param.label), param.key);
-}
-
-std::string param_help(const Stage& stage, const Param& param) {
-  return fmt::format("{}\n{}:{}", param.help, stage.filter->name, param.key);
-}
-
-/// On a long range of lengths, the short ones are those in use.
-ImGuiSliderFlags scale_of(const Param& param) {
-  return param.is_length() && param.high > 100 ? ImGuiSliderFlags_Logarithmic : 0;
-}
-
-void draw_pixels_or_number(Stage& stage, const Param& param, const std::string& help) {
-  double value = stage.real(param.key);
-  if (int whole = static_cast<int>(value); param.kind != Param::Kind::Integer) {
-    slider("##value", value, param.low, param.high, help);
-  } else if (slider("##value", whole, static_cast<int>(param.low), static_cast<int>(param.high), help,
-                    scale_of(param))) {
-    value = whole;
-  }
-  set_number(stage, param, value);
-}
-
-void draw_percentage(Relative& length, const Param& param, int rows, const std::string& help) {
-  const auto percent = [rows](double pixels) { return relative_length(pixels, rows).percent; };
-  slider("##value", length.percent, percent(param.low), percent(param.high), help,
-         fmt::format("%  ·  {:.3g} px", in_pixels(param, length, rows)), scale_of(param));
-}
-
-void draw_unit_switch(Stage& stage, const Param& param, int rows) {
-  const auto* length = std::get_if<Relative>(&stage[param.key]);
-  ImGui::SameLine(0, em(0.125F));
-  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {0, ImGui::GetStyle().FramePadding.y});
-  const bool pressed = button(fmt::format("{}###{} unit", length != nullptr ? "%" : "px", param.key),
-                              "Pixels, or a share of the picture's height, which looks the same at any size. "
-                              "Click for the other.",
-                              row_width());
-  ImGui::PopStyleVar();
-  if (!pressed) return;
-  stage[param.key] = length != nullptr ? Value(in_pixels(param, *length, rows))
-                                       : relative_length(stage.real(param.key), rows);
-}
-
 void offer_earlier_stages(Chain& chain, std::size_t place, const Param& param) {
   const std::string shown = chain[place].choice(param.key);
   for (std::size_t earlier = 0; earlier < place; ++earlier) {
@@ -113,8 +69,9 @@ void draw_choices(Editor& editor, FileDialog& dialog, std::size_t place, const P
   }
   if (param.kind == Param::Kind::Layer) offer_earlier_stages(editor.chain, place, param);
   if (is_backdrop && choice("A colour", is_color, "One flat colour.") && !is_color) set(kFirstBackdropColor);
-  if ((is_backdrop || param.kind == Param::Kind::Picture) &&
-      choice(is_backdrop ? "An image or a clip…" : "An image file…", Path(word).is_absolute(),
+  const char* file = param.kind == Param::Kind::Cube ? "A .cube file…" : "An image file…";
+  if (std::holds_alternative<NamedPicture>(stage[param.key]) &&
+      choice(is_backdrop ? "An image or a clip…" : file, Path(word).is_absolute(),
              "Use a file of your own.")) {
     dialog.ask_to_open(is_backdrop ? "Choose a background" : fmt::format("Choose a {}", param.key),
                        [set](const Path& path) { set(path.string()); });
@@ -138,32 +95,18 @@ Stage& stage_still_there(Editor& editor, StageId id) {
 
 std::optional<Color> backdrop_color(const Value& value) { return parse_color(value_text(value)); }
 
-void draw_number_slider(Stage& stage, const Param& param, int rows) {
-  const std::string help = fmt::format("{}\nCtrl+click to type. Right-click for the default, {}.",
-                                       param_help(stage, param), param.initial);
-  ImGui::SetNextItemWidth(row_width() - (param.is_length() ? em(1.875F) : 0));
-  if (auto* length = std::get_if<Relative>(&stage[param.key])) {
-    draw_percentage(*length, param, rows, help);
-  } else {
-    draw_pixels_or_number(stage, param, help);
-  }
-  if (ImGui::IsItemClicked(ImGuiMouseButton_Right)) {
-    const Value usual = parse_value(param, param.initial, FileResources());
-    if (const auto* number = std::get_if<double>(&usual)) set_number(stage, param, *number);
-    stage[param.key] = usual;
-  }
-  if (param.is_length()) draw_unit_switch(stage, param, rows);
+void param_field(const Param& param) {
+  field(param.label.empty() ? sentence(std::string(param.key)) : std::string(param.label), param.key);
 }
 
-void draw_number_param(Stage& stage, const Param& param, int rows) {
-  param_field(param);
-  draw_number_slider(stage, param, rows);
+std::string param_help(const Stage& stage, const Param& param) {
+  return fmt::format("{}\n{}:{}", param.help, stage.filter->name, param.key);
 }
 
 void draw_param(Editor& editor, FileDialog& dialog, std::size_t place, const Param& param) {
   Stage& stage = editor.chain[place];
   if (param.kind == Param::Kind::Integer || param.kind == Param::Kind::Real) {
-    draw_number_param(stage, param, editor.rows_at(stage));
+    draw_number_param(editor, stage, param);
     return;
   }
   param_field(param);

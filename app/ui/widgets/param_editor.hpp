@@ -4,6 +4,7 @@
 
 #include "app/editing/editor.hpp"
 #include "app/ui/widgets/file_dialog.hpp"
+#include "app/ui/widgets/number_editor.hpp"
 
 namespace halotone::ui {
 
@@ -17,11 +18,10 @@ Stage& stage_still_there(Editor& editor, StageId id);
 
 void draw_param(Editor& editor, FileDialog& dialog, std::size_t place, const Param& param);
 
-/// A slider, and for a length its unit. The stage need not be in a chain. It receives pictures of `rows`.
-void draw_number_slider(Stage& stage, const Param& param, int rows);
-
-/// The same after its label.
-void draw_number_param(Stage& stage, const Param& param, int rows);
+/// Starts the parameter's row.
+void param_field(const Param& param);
+/// Its help, and its name in chain text.
+std::string param_help(const Stage& stage, const Param& param);
 
 /// Recent palettes, the built-in ones, and files. `current` may be null. A dialog may call `use` later.
 void draw_palette_picker(Editor& editor, FileDialog& dialog, const NamedPalette* current,
