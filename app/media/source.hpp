@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <functional>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -30,6 +31,7 @@ struct SourceOptions {
   /// If there is one, a camera streams only while it is true.
   std::shared_ptr<std::atomic<bool>> wanted;
   Decoder decoder = Decoder::Auto;
+  int threads = 0;           ///< For a software decoder. Zero for as many as it can use.
   double sequence_rate = 0;  ///< Frames a second for numbered pictures. Zero for their default.
   std::optional<Gpu> gpu;    ///< The one that will filter the frames. Nothing for the CPU.
 };
@@ -69,6 +71,9 @@ struct SourceStatus {
   int skipped = 0;               ///< Frames left out to catch up.
 };
 
+/// Whether an output will take the frame that starts then, and lasts as usual.
+using Thinning = std::function<bool(double)>;
+
 struct SourceFrame {
   Frame picture;        ///< With an owner, and no framing.
   double time = 0;      ///< Seconds into a clip or the demo. For a camera, on the clock of `now()`.
@@ -76,6 +81,8 @@ struct SourceFrame {
 
   /// What it took to make the picture. A source that waits for a device sets it, and a Feed times the rest.
   std::optional<double> decode_us;
+  bool is_wanted = true;   ///< If not, only its times count, and it may have no pixels.
+  bool is_framed = false;  ///< Its picture is cropped and scaled already.
 };
 
 /// Gives frames to one thread.
@@ -98,6 +105,11 @@ class Source {
   /// Playback has reached `time`, so the next `read` may leave out frames from before it.
   virtual void catch_up(double /*time*/) {}
 
+  /// Frames that are not wanted need not be decoded from now on.
+  virtual void thin(const Thinning& /*wanted*/) {}
+  /// Times, in order, each of which is soon after a keyframe. Empty if they are not known without reading it
+  /// all.
+  virtual std::vector<double> entry_points() { return {}; }
   /// Ends a `read` that would wait long, for good. Any thread may call it.
   virtual void interrupt() {}
 

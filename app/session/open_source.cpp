@@ -78,8 +78,11 @@ std::unique_ptr<Source> open_source(const std::string& name, const SourceOptions
 PictureSeries pictures_of(Source& source, const FramingOptions& framing, TimeRange range) {
   constexpr double kLongestWait = 10;  // Seconds. A pipe may never end.
   const SourceInfo& info = source.info();
+  const auto open_again = [name = info.name] {
+    return open_clip(name, {.decoder = Decoder::Software, .threads = 1});
+  };
   if (info.name != kStandardInput || info.seekable || info.still)
-    return sample_pictures(source, framing_for(framing, info.size), range);
+    return sample_pictures(source, framing_for(framing, info.size), range, open_again);
   // A pipe goes only forward, so the pictures come from a copy of it, or of as much as comes in time.
   const std::shared_ptr<Source> copy = open_clip(spool_standard_input(kMostSpooledBytes, kLongestWait), {});
   const PictureSeries pictures = sample_pictures(*copy, framing_for(framing, info.size), range);

@@ -32,8 +32,10 @@ void Outputs::start_file(OutputOptions options, const SourceInfo& source) {
   }
   options.has_alpha = source.has_alpha;
   if (!options.plays) options.plays = source.plays;
+  const Memory memory =
+      kind == Kind::Snapshot ? Memory::Pageable : memory_;  // Pinning takes longer than one copy.
   outputs_.push_back({kind, options.path,
-                      std::make_unique<Recorder>(open_file_sink(options, open_microphone), options, memory_),
+                      std::make_unique<Recorder>(open_file_sink(options, open_microphone), options, memory),
                       nullptr, options.microphone && output_format(options.path).sound});
   last_sent_ = 0;
 }

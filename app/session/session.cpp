@@ -7,6 +7,7 @@
 
 #include "app/base/log.hpp"
 #include "app/media/read/backdrop.hpp"
+#include "app/session/offline_source.hpp"
 #include "app/session/open_source.hpp"
 #include "kernels/base/clock.hpp"
 #include "kernels/base/error.hpp"
@@ -35,6 +36,7 @@ Session::Session(Job job, std::unique_ptr<Source> source, std::unique_ptr<Backen
     open_output(job_.output, source->info());
     take_palettes_from(*source, range);
     if (FaceLookahead::serves(chain_)) lookahead_.emplace(chain_, stats_.gpu);
+    source = for_offline_job(std::move(source), job_, range);
   }
   start(std::move(source), range);
   set_choices(choices(), job_.plan);
@@ -277,6 +279,10 @@ bool Session::advance(double patience) {
   for (const double begun = now(); !reached_frame_limit() && now() - begun < kLongestCatchUp;) {
     std::optional<FeedFrame> next = next_frame(changed ? 0 : patience);
     if (!next) break;
+    if (!next->is_wanted) {
+      stats_.count_frame(next->decode_us.value_or(0));
+      continue;
+    }
     planned_ = planned_ && frame_ && next->framed.format == frame_->framed.format;
     next->follows_jump = next->follows_jump || !frame_;
     frame_ = std::move(next);

@@ -24,6 +24,7 @@ void* allocate_pinned(std::size_t /*bytes*/) { throw Error(kAbsent); }
 void download_rows(void* /*to*/, const void* /*from*/, int /*from_pitch*/, Size /*extent*/) {
   throw Error(kAbsent);
 }
+std::size_t free_gpu_memory() { return 0; }
 void free_pinned(void* /*memory*/) {}
 std::unique_ptr<Backend> make_cuda_backend(const Gpu& /*gpu*/) { throw Error(kAbsent); }
 std::unique_ptr<GpuBench> make_gpu_bench(const Gpu& /*gpu*/, const Frame& /*input*/) { throw Error(kAbsent); }

@@ -109,6 +109,12 @@ void* allocate_pinned(std::size_t bytes) {
   return std::memset(memory, 0, bytes);
 }
 
+std::size_t free_gpu_memory() {
+  std::size_t free = 0, total = 0;
+  cuda::check(cudaMemGetInfo(&free, &total), "asking for the GPU's memory");
+  return free;
+}
+
 void free_pinned(void* memory) { cudaFreeHost(memory); }
 
 void download_rows(void* to, const void* from, int from_pitch, Size extent) {

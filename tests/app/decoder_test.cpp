@@ -8,6 +8,9 @@
 #include <tuple>
 
 #include "app/base/file_descriptor.hpp"
+#include "app/media/framer.hpp"
+#include "app/media/read/samples.hpp"
+#include "app/media/read/side_by_side.hpp"
 #include "app/media/read/video/clip.hpp"
 #include "app/media/read/video/decoders.hpp"
 #include "app/session/open_source.hpp"
@@ -279,6 +282,42 @@ TEST_P(NvdecTest, GivesTheSoftwareDecodersBytesForAFolderOfClips) {
   if (folder == nullptr) GTEST_SKIP() << "HALOTONE_TEST_CLIPS names no folder of opaque, undamaged clips";
   ASSERT_FALSE(files_in(folder).empty());
   for (const std::string& name : files_in(folder)) expect_as_in_software(Path(folder) / name);
+}
+
+TEST_F(DecoderTest, AnyNumberOfDecodersGivesTheSameFramesAndLeavesOutTheUnwanted) {
+  make_base_clip(2);
+  ffmpeg("-stream_loop 3 -i base.mkv"s + kX264 + "-g 20 a.mp4" + kX264 + "-g 25 -x264opts open-gop=1 a.mkv" +
+         kX264 + "-g 20 -flags +ildct -top 1 fields.mp4");
+  const Framing framing = framing_for({.size = {80, 0}}, {160, 120});
+  const Thinning every_fourth = [](double time) { return std::lround(30 * time) % 4 == 0; };
+  for (const char* file : {"a.mp4", "a.mkv", "fields.mp4"}) {
+    std::vector<SourceFrame> all;
+    const std::unique_ptr<Source> plain = open_source(file);
+    while (plain->read(all.emplace_back()) == Source::Read::Picture) continue;
+    for (const int lanes : {1, 2, 5}) {
+      std::array<Card, 5> cards;
+      std::atomic<std::size_t> opened = 0;
+      const auto open = [&] { return open_on_card(file, cards.at(opened++)); };
+      const auto source =
+          read_side_by_side(open(), {open, lanes, 30, framing, {.start = 0.4}, every_fourth, 7.5});
+      source->seek(0.4);
+      int number = 12, undecoded = 0;
+      for (SourceFrame frame; source->read(frame) == Source::Read::Picture; ++number, frame = {}) {
+        SCOPED_TRACE(fmt::format("{}, {} lanes, frame {}", file, lanes, number));
+        ASSERT_NEAR(frame.time, all.at(number).time, 1e-9);
+        ASSERT_NEAR(frame.duration, all[number].duration, 1e-9);
+        ASSERT_EQ(frame.is_wanted, number % 4 == 0);
+        undecoded += int{frame.picture.planes[0].data == nullptr};
+        if (!frame.is_wanted) continue;
+        ASSERT_EQ(frame.is_framed, lanes > 1);
+        ASSERT_TRUE(same(unpacked(frame.is_framed ? frame.picture : framed(frame.picture, framing)).view(),
+                         unpacked(framed(all[number].picture, framing)).view()));
+      }
+      EXPECT_EQ(number, 240) << file;
+      EXPECT_EQ(undecoded > 0, lanes > 1 || file[0] == 'a') << file;
+      EXPECT_EQ(source->status().damaged, 0);
+    }
+  }
 }
 
 }  // namespace

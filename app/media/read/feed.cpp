@@ -93,7 +93,7 @@ void Feed::read_one(Lock& lock) {
     if (info_.live && !clock_zero_) clock_zero_ = frame.time;
     frame.picture.time = frame.time - clock_zero_.value_or(0);
     cut_to(frame, range);
-    frame.framed = framed(frame.picture, frame.framing);
+    frame.framed = frame.is_framed ? frame.picture : framed(frame.picture, frame.framing);
     frame.captured = now();
     frame.decode_us = frame.decode_us.value_or(1e6 * (frame.captured - begun));
   }

@@ -20,6 +20,10 @@ constexpr double kLongestBacklog = 0.4;
 
 }  // namespace
 
+long long slot_from(double seconds, double duration, double fps) {
+  return std::llround(std::ceil((seconds - 0.45 * std::min(duration, 1 / fps)) * fps));
+}
+
 Recorder::Recorder(std::unique_ptr<Sink> sink, const OutputOptions& options, Memory memory)
     : wish_(sink->wish()),
       takes_alpha_(sink->takes_alpha()),
@@ -121,18 +125,13 @@ std::optional<OutputFrame> Recorder::admit(double time, double duration, Size si
   end_ = time + duration;
   long long slot = 0;
   if (fps_ > 0) {
-    // The output has slots at a steady rate. A frame is kept if one starts while it shows, and then stays up
-    // for as many as do. It counts as early by nearly half its length, so that times which waver drop
-    // nothing.
+    // A frame is kept if a slot starts while it shows, and then stays up for as many as do.
     const double origin = origin_.value_or(*first_time_);
-    const double early = 0.45 * std::min(duration, 1 / fps_);
-    const auto slot_from = [&](double seconds) {
-      return std::llround(std::ceil((seconds - origin - early) * fps_));
-    };
+    const long long next = slot_from(end_ - origin, duration, fps_);
     slot = last_slot_ < 0 ? std::llround(std::floor((time - origin + kTimeSlack) * fps_)) : last_slot_ + 1;
-    if (slot_from(end_) <= slot) return std::nullopt;
-    if (live_) slot = std::max(slot, slot_from(time) - 1);
-    last_slot_ = slot_from(end_) - 1;
+    if (next <= slot) return std::nullopt;
+    if (live_) slot = std::max(slot, slot_from(time - origin, duration, fps_) - 1);
+    last_slot_ = next - 1;
     time = origin + static_cast<double>(slot) / fps_;
     duration = static_cast<double>(last_slot_ + 1 - slot) / fps_;
     if (cut_off_ && !live_) duration = std::min(duration, *cut_off_ - time);

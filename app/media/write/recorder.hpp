@@ -9,6 +9,11 @@
 
 namespace halotone {
 
+/// An output at `fps` has slots at that steady rate. This is the first that starts from that time on, for a
+/// frame of that duration. It counts as early by nearly half its length, so that times which waver drop
+/// nothing.
+long long slot_from(double seconds, double duration, double fps);
+
 /// Feeds a sink on a thread of its own.
 ///
 /// A live recorder never makes its caller wait: when the sink falls behind, frames are dropped and counted.

@@ -31,6 +31,7 @@ class Y4mSink final : public Sink {
       throw UsageError("'-' writes video to standard output, which is a terminal. Pipe it into a program.");
     require_not_input("/dev/stdout");
     std::signal(SIGPIPE, SIG_IGN);
+    fcntl(STDOUT_FILENO, F_SETPIPE_SZ, 1 << 20);  // By default, a 4K frame takes 190 turns with the reader.
     // A write that waited for a reader who has paused could not be stopped.
     fcntl(STDOUT_FILENO, F_SETFL, earlier_flags_ | O_NONBLOCK);
   }

@@ -53,11 +53,17 @@ class ClipSource final : public Source {
   }
 
   Read read(SourceFrame& frame) override {
+    if (!left_out_.empty()) {
+      frame = {.time = left_out_.front(), .duration = 1 / facts_.rate, .is_wanted = false};
+      left_out_.pop_front();
+      return Read::Picture;
+    }
     fill(2);
     const bool any = !ahead_.empty();
     if (any) {
       frame = ahead_.front();
       if (ahead_.size() > 1) frame.duration = ahead_[1].time - frame.time;
+      if (wanted_) note_thinning(frame);
       frame.picture = ClipPictures::between(previous_ ? &*previous_ : nullptr, first_picture(),
                                             ahead_.size() > 1 ? &ahead_[1].picture : nullptr);
       pass_first();
@@ -69,6 +75,7 @@ class ClipSource final : public Source {
   void seek(double time) override {
     catch_up(-kNever);
     peeked_.reset();
+    left_out_.clear();
     const double by = std::max(time, info_.start) + kTimeSlack;
     const bool reads_on = !has_gaps_ && !ahead_.empty() && ahead_.front().time <= by &&
                           packets_.is_near(ahead_.back().time, by);
@@ -105,11 +112,43 @@ class ClipSource final : public Source {
     forget();
   }
 
+  void thin(const Thinning& wanted) override {
+    if (facts_.exact_rate.num == 0) return;
+    wanted_ = wanted;
+    // The last frames tell where the clip ends, and an interlaced one is its neighbours' too.
+    if (!facts_.end || alpha_ || ahead_.empty() ||
+        ahead_.front().picture.format.fields != FieldOrder::Progressive)
+      return;
+    decoder_.thin([wanted, slack = tick(), last = *facts_.end - 1](double time) {
+      return time > last || wanted(time - slack) || wanted(time + slack);
+    });
+  }
+
+  std::vector<double> entry_points() override {
+    return piped_ || facts_.cut_short ? std::vector<double>() : packets_.entry_points(1 / facts_.rate);
+  }
+
   void interrupt() override {
     if (!info_.seekable) abandon_standard_input();
   }
 
  private:
+  /// Frames that were not decoded still come, with no pixels, so that every frame has the times that it
+  /// would.
+  void note_thinning(SourceFrame& frame) {
+    const double usual = 1 / facts_.rate;
+    const long lengths = std::lround(frame.duration / usual);
+    if (std::abs(frame.duration - static_cast<double>(lengths) * usual) > tick()) return;
+    for (long later = 1; later < lengths; ++later) {
+      left_out_.push_back(frame.time + static_cast<double>(later) * usual);
+      if (!wanted_(left_out_.back())) continue;
+      left_out_.clear();  // The clip itself has a gap, which this frame fills.
+      return;
+    }
+    if (lengths > 1) frame.duration = usual;
+    frame.is_wanted = wanted_(frame.time);
+  }
+
   Frame first_picture() {
     const SourceFrame& first = ahead_.front();
     const std::optional<Frame> alpha = alpha_ ? alpha_->peek(first.time, 0) : std::nullopt;
@@ -235,8 +274,10 @@ class ClipSource final : public Source {
   std::deque<SourceFrame> ahead_;  // A frame's duration is known only once the next one is.
   std::optional<Frame> previous_;  // Of interlaced video.
   std::optional<SourceFrame> peeked_;
-  bool has_gaps_ = false;  // Frames may have been left out since the last keyframe that was sought.
-  int unread_ = 0;         // Frames that were decoded, and then skipped.
+  Thinning wanted_;
+  std::deque<double> left_out_;  // The times of frames that were not decoded, which come next.
+  bool has_gaps_ = false;        // Frames may have been left out since the last keyframe that was sought.
+  int unread_ = 0;               // Frames that were decoded, and then skipped.
   std::optional<double> first_time_;
   double reached_ = 0;
   std::optional<double> end_;

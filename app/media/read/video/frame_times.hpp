@@ -34,6 +34,11 @@ class FrameTimes {
   /// Forgets the packets that have given no frame yet, and counts them.
   Match flush();
 
+  /// Whether each packet's stamp is known to be its own picture's.
+  [[nodiscard]] bool has_true_stamps(int delay) const {
+    return lacks_pts_ == false && (reordered_ || delay == 0);
+  }
+
   /// Whether a packet that was sent shows after `after`, and by `by`.
   [[nodiscard]] bool has_sent_between(std::int64_t after, std::int64_t by) const;
 

@@ -5,6 +5,7 @@ extern "C" {
 #include <libavutil/pixdesc.h>
 }
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -146,6 +147,20 @@ std::unique_ptr<VideoDecoder> open_nvdec(const AVStream& stream, const std::opti
   if (codec == nullptr)
     throw HardwareFailure(fmt::format("this FFmpeg has no {} decoder of its own", known->title));
   return std::make_unique<NvdecDecoder>(*codec, known->title, stream, *open_cuda_device(gpu));
+}
+
+int nvdec_count() {
+  // The driver's CUVIDDECODECAPS, asked about 8-bit 4:2:0 H.264.
+  struct {
+    int codec = 4, chroma = 1;
+    std::array<int, 4> depth_and_reserved{};
+    std::uint8_t supported = 0, decoders = 0;
+    std::array<std::uint8_t, 62> rest{};
+  } answer;
+  static void* const kLibrary = dlopen("libnvcuvid.so.1", RTLD_LAZY);
+  const auto ask = reinterpret_cast<int (*)(void*)>(
+      kLibrary != nullptr ? dlsym(kLibrary, "cuvidGetDecoderCaps") : nullptr);
+  return ask != nullptr && ask(&answer) == 0 ? std::max<int>(answer.decoders, 1) : 1;
 }
 
 std::string nvdec_support(const std::optional<Gpu>& gpu) {

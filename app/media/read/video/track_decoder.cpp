@@ -1,6 +1,7 @@
 #include "app/media/read/video/track_decoder.hpp"
 
 extern "C" {
+#include <libavutil/intreadwrite.h>
 #include <libavutil/pixdesc.h>
 }
 
@@ -25,6 +26,18 @@ bool skips_safely(const AVCodecParameters& video) {
          (video.extradata[kLayersByte] >> 3 & 7) == 1;
 }
 
+/// Whether an H.264 packet, as MP4 and Matroska store it, is a picture after which no earlier one is used.
+bool starts_afresh(const AVPacket& packet, const AVCodecParameters& video) {
+  constexpr int kFreshSlice = 5;
+  if (video.codec_id != AV_CODEC_ID_H264 || video.extradata_size < 5 || video.extradata[0] != 1 ||
+      (video.extradata[4] & 3) != 3)
+    return false;
+  for (std::int64_t at = 0; at + 4 < packet.size; at += 4 + std::int64_t{AV_RB32(packet.data + at)}) {
+    if ((packet.data[at + 4] & 31) == kFreshSlice) return true;
+  }
+  return false;
+}
+
 /// Each field may then have a packet and a time of its own, so a missing time proves nothing.
 bool may_have_fields(const AVCodecContext& codec) {
   return codec.field_order != AV_FIELD_UNKNOWN && codec.field_order != AV_FIELD_PROGRESSIVE;
@@ -39,6 +52,7 @@ TrackDecoder::TrackDecoder(VideoPackets& packets, std::string name, double inter
       interval_(interval),
       forced_(options.decoder == Decoder::Nvdec),
       memory_(memory_for(options.gpu)),
+      threads_(options.threads),
       can_skip_(skips_safely(*packets.stream().codecpar)) {
   if (options.decoder == Decoder::Software) {
     use_software("--decoder software was given");
@@ -59,7 +73,7 @@ void TrackDecoder::use_software(const std::string& why) {
   decoder_.reset();
   on_hardware_ = false;
   try {
-    decoder_ = std::make_unique<SoftwareDecoder>(packets_.stream(), memory_);
+    decoder_ = std::make_unique<SoftwareDecoder>(packets_.stream(), memory_, threads_);
   } catch (const Error& error) {
     throw Error(fmt::format("the {} video in {} cannot be decoded: {}. Convert it to H.264.",
                             avcodec_get_name(packets_.stream().codecpar->codec_id), name_, error.what()));
@@ -78,12 +92,23 @@ void TrackDecoder::fall_back(const std::string& why) {
   if (alone) allowance_ = 1;
 }
 
+/// After a flush, libav makes H.264's NVDEC anew, which takes as long as fifty frames. A jump forward to a
+/// fresh start needs none: the pictures that the decoder still holds come out first, and are dropped by their
+/// times.
+bool TrackDecoder::goes_on_at(std::optional<double> keyframe_time) {
+  return on_hardware_ && !draining_ && !suspect_ && keyframe_time &&
+         furthest_sent_ < *keyframe_time - kTimeSlack &&
+         times_.has_true_stamps(decoder_->context().has_b_frames) && !may_have_fields(decoder_->context()) &&
+         packets_.peek() != nullptr && starts_afresh(*packets_.peek(), *packets_.stream().codecpar);
+}
+
 void TrackDecoder::restart(std::optional<double> keyframe_time) {
   // GIF's decoder keeps its canvas through a flush.
   if (!decoder_ || av::is_format(packets_.input(), "gif")) {
     use_software(std::string(status_.why));
-  } else {
+  } else if (!goes_on_at(keyframe_time)) {
     avcodec_flush_buffers(&decoder_->context());
+    furthest_sent_ = -kNever;
   }
   times_.flush();
   landed_ = keyframe_time;
@@ -151,12 +176,18 @@ void TrackDecoder::send_next() {
   Excuse excuse = Excuse::None;
   if (packet && can_skip_ && !may_have_fields(decoder_->context())) {
     if (catching_up_) excuse = Excuse::Late;
+    if (wanted_ && packet->pts != AV_NOPTS_VALUE &&
+        times_.has_true_stamps(decoder_->context().has_b_frames) && !wanted_(packets_.seconds(packet->pts)))
+      excuse = Excuse::Unwanted;
     if (aim_ && packet->pts != AV_NOPTS_VALUE &&
         times_.has_sent_between(packet->pts, std::llround(std::floor(*aim_ / packets_.seconds(1)))))
       excuse = Excuse::Unwanted;
   }
   if (packet && packets_.demuxer().repair().counts()) times_.distrust_stamps();
   if (packet) times_.sent(*packet, excuse);
+  if (packet)
+    furthest_sent_ =
+        std::max(furthest_sent_, packet->pts != AV_NOPTS_VALUE ? packets_.seconds(packet->pts) : kNever);
   if (sent_since_keyframe_ >= 0) ++sent_since_keyframe_;
   if (packet && (packet->flags & AV_PKT_FLAG_KEY) != 0) sent_since_keyframe_ = 0;
   draining_ = !packet;

@@ -42,6 +42,8 @@ class TrackDecoder {
   /// Whether frames that no other depends on are left out.
   void set_catching_up(bool late) { catching_up_ = late; }
 
+  /// The same for those that are not wanted.
+  void thin(Thinning wanted) { wanted_ = std::move(wanted); }
   /// The next packet's picture, with no others read to keep threads busy. Seek before going on.
   std::optional<TimedPicture> next_alone();
 
@@ -57,6 +59,7 @@ class TrackDecoder {
  private:
   void use_software(const std::string& why);
   void fall_back(const std::string& why);
+  bool goes_on_at(std::optional<double> keyframe_time);
   void restart(std::optional<double> keyframe_time);
   std::optional<TimedPicture> decode();
   void send_next();
@@ -69,6 +72,7 @@ class TrackDecoder {
   double interval_;
   bool forced_;  // NVDEC may not give way.
   Memory memory_;
+  int threads_;
   std::unique_ptr<VideoDecoder> decoder_;
   bool on_hardware_ = false;
   bool can_skip_;
@@ -78,6 +82,8 @@ class TrackDecoder {
   int last_error_ = 0;
   std::optional<double> aim_;
   bool catching_up_ = false;
+  Thinning wanted_;
+  double furthest_sent_ = -kNever;  // When the latest picture shows that the decoder may still hold.
 
   // Since the last seek.
   std::optional<double> landed_;  // Pictures from before this are of no use.

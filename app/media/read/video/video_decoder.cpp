@@ -43,9 +43,9 @@ VideoDecoder::VideoDecoder(const AVCodec& codec, const AVStream& stream)
     codec_->export_side_data |= AV_CODEC_EXPORT_DATA_FILM_GRAIN;
 }
 
-SoftwareDecoder::SoftwareDecoder(const AVStream& stream, Memory memory)
+SoftwareDecoder::SoftwareDecoder(const AVStream& stream, Memory memory, int threads)
     : VideoDecoder(software_codec(stream), stream), pool_(memory) {
-  codec_->thread_count = 0;
+  codec_->thread_count = threads;
   decode_into(*codec_, pool_);
   if (const int status = avcodec_open2(codec_.get(), nullptr, nullptr); status < 0)
     throw Error(fmt::format("the {} decoder says \"{}\"", codec_->codec->name, av::error_text(status)));

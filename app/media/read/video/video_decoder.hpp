@@ -33,11 +33,11 @@ class VideoDecoder {
   av::Codec codec_;
 };
 
-/// On as many threads as the codec can use.
 class SoftwareDecoder : public VideoDecoder {
  public:
   /// Throws if there is none for the stream. With pinned memory, it writes where the GPU reads.
-  SoftwareDecoder(const AVStream& stream, Memory memory);
+  /// Zero threads are as many as the codec can use.
+  SoftwareDecoder(const AVStream& stream, Memory memory, int threads = 0);
   ~SoftwareDecoder() override { codec_.reset(); }  // Its threads use the pool.
   SoftwareDecoder(const SoftwareDecoder&) = delete;
   SoftwareDecoder& operator=(const SoftwareDecoder&) = delete;

@@ -226,6 +226,23 @@ std::optional<double> VideoPackets::seek(double time) {
   return is_at_start() ? std::nullopt : next_time();
 }
 
+std::vector<double> VideoPackets::entry_points(double interval) {
+  if (!av::is_format(input(), "mov,matroska")) return {};
+  // Matroska's index is read at the first seek, which must not move this reader.
+  Demuxer other(path_);
+  if (track_ >= static_cast<int>(other.input().nb_streams) || !other.seek(track_, 0)) return {};
+  AVStream* track = other.input().streams[track_];
+  // An MP4's index has the times at which frames are decoded, which is before they show.
+  const double delay = (track->codecpar->video_delay + 0.5) * interval;
+  std::vector<double> times;
+  for (int place = 0; place < avformat_index_get_entries_count(track); ++place) {
+    const AVIndexEntry& entry = *avformat_index_get_entry(track, place);
+    if ((entry.flags & AVINDEX_KEYFRAME) != 0)
+      times.push_back(seconds(entry.timestamp) - other.zero() + delay);
+  }
+  return times;
+}
+
 double VideoPackets::guessed_end() const {
   const std::int64_t size = avio_size(input().pb);
   if (size <= 0 || furthest_.byte <= 0) return 0;

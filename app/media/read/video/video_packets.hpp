@@ -24,6 +24,8 @@ class VideoPackets {
 
   /// Null at the end.
   av::Packet next();
+  /// The same packet, which stays the next.
+  const AVPacket* peek() { return next_time() ? ahead_.front().get() : nullptr; }
 
   /// Makes the last keyframe that shows by `time` the next packet, or else the very first. Returns when that
   /// packet shows, or nothing if it is the first.
@@ -35,6 +37,9 @@ class VideoPackets {
   /// Drops the packets before the last keyframe that shows by `time`, if one is ahead, and returns how many.
   /// When `late`, it drops them all if the track is over by then, and takes a later keyframe if it must.
   int skip_to(double time, bool late = false);
+
+  /// As a Source's, from the file's index. `interval` is the usual time between frames.
+  std::vector<double> entry_points(double interval);
 
   /// When the next packet shows. Nothing at the end.
   std::optional<double> next_time();
