@@ -63,8 +63,7 @@ class MovieSink final : public Sink {
     const std::optional<std::int64_t> stamp = stamps_->place(time, frame.duration);
     if (!stamp) return;
     if (tracks_) tracks_->write_until(time);
-    encoder_->encode(frame, *stamp, stamps_->last_duration(),
-                     [this](AVPacket& packet) { write_video(packet); });
+    encoder_->encode(frame, *stamp, stamps_->last_duration());
     ++frames_;
     bytes_ = muxer_->bytes();
   }
@@ -81,7 +80,8 @@ class MovieSink final : public Sink {
 
  private:
   void start(const OutputFrame& first) {
-    encoder_ = std::make_unique<VideoEncoder>(options_, first.size());
+    encoder_ = std::make_unique<VideoEncoder>(options_, first.size(),
+                                              [this](AVPacket& packet) { take_video(packet); });
     origin_ = options_.origin.value_or(first.time);
     const Container container = container_for(options_);
     muxer_ = std::make_unique<Muxer>(container.format, file_.begin(), options_.path);
@@ -94,6 +94,15 @@ class MovieSink final : public Sink {
     muxer_->start();
   }
 
+  /// While the encoder is flushed, each packet waits for the next.
+  void take_video(AVPacket& packet) {
+    if (!flushing_) {
+      write_video(packet);
+    } else if (const av::Packet before = std::exchange(last_, av::Packet(av_packet_clone(&packet)))) {
+      write_video(*before);
+    }
+  }
+
   void write_video(AVPacket& packet) {
     lead_ = lead_.value_or(packet.pts - packet.dts);
     muxer_->write(packet, 0, encoder_->context().time_base);
@@ -102,11 +111,9 @@ class MovieSink final : public Sink {
   /// An MP4's track lasts as long as its steps in decoding time add up to. Where frames of different lengths
   /// are stored out of order, that can fall short of the picture, so the last packet makes it up.
   void flush_video() {
-    av::Packet last;
-    encoder_->flush([&](AVPacket& packet) {
-      if (last) write_video(*last);
-      last.reset(av_packet_clone(&packet));
-    });
+    flushing_ = true;
+    encoder_->flush();
+    const av::Packet last = std::move(last_);
     if (!last) return;
     const std::int64_t shortfall = stamps_->end() - (last->dts + last->duration + lead_.value_or(0));
     if (shortfall > 0 && muxer_->is_mp4_or_mov()) {
@@ -137,6 +144,8 @@ class MovieSink final : public Sink {
   std::unique_ptr<AudioTrack> tracks_;
   std::optional<Timestamps> stamps_;
   std::optional<std::int64_t> lead_;  // By how much the first picture is decoded before it shows.
+  bool flushing_ = false;
+  av::Packet last_;
   double origin_ = 0;
   double end_ = 0;
   int frames_ = 0;

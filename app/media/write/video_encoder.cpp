@@ -7,6 +7,7 @@
 
 #include "app/media/av_frame.hpp"
 #include "app/media/libraries.hpp"
+#include "app/media/write/sink_kinds.hpp"
 #include "app/media/write/timestamps.hpp"
 #include "kernels/base/error.hpp"
 
@@ -119,8 +120,19 @@ std::vector<std::string> working_encoders() {
   return names;
 }
 
-VideoEncoder::VideoEncoder(const OutputOptions& options, Size size) {
+VideoEncoder::VideoEncoder(const OutputOptions& options, Size size, Take take)
+    : take_(std::move(take)), width_(frames_at_once(options, size)) {
   const std::vector<EncoderSetup> setups = setups_for(options);
+  if (output_kind(options.path) == OutputKind::Mov && !options.live && !keeps_alpha(options)) {
+    open_prores_ = [options, size, usual = setups.front()](int rows, int quantizer) {
+      EncoderSetup setup = usual;
+      setup.options += fmt::format(":threads=1:global_quality={}", quantizer * FF_QP2LAMBDA);
+      av::Codec codec = try_open(setup, options, {size.width, rows});
+      if (!codec) throw Error("the ProRes encoder will not open. See 'halotone info'.");
+      return codec;
+    };
+    context_ = open_prores_(size.height, 0);
+  }
   for (const EncoderSetup& setup : setups) {
     if (!context_) context_ = try_open(setup, options, size);
   }
@@ -131,22 +143,31 @@ VideoEncoder::VideoEncoder(const OutputOptions& options, Size size) {
                                  : "See 'halotone info', or try another format or --size."));
 }
 
-void VideoEncoder::encode(const OutputFrame& picture, std::int64_t time, std::int64_t duration,
-                          const Take& take) {
-  const av::Picture frame = av::picture_for(*context_);
+void VideoEncoder::encode(const OutputFrame& picture, std::int64_t time, std::int64_t duration) {
+  const std::shared_ptr<AVFrame> frame = av::picture_for(*context_);
   av::share_samples(*frame, picture);
   frame->pts = time;
   durations_[time] = duration;
-  send(frame.get(), take);
+  if (!open_prores_) {
+    av::encode(*context_, frame.get(), [this](AVPacket& packet) { deliver(packet); });
+    return;
+  }
+  const auto work = [this, frame] {
+    av::Packet packet = prores_frame(*frame, open_prores_);
+    packet->pts = packet->dts = frame->pts;
+    return packet;
+  };
+  prores_.start(work, width_);
 }
 
-void VideoEncoder::flush(const Take& take) { send(nullptr, take); }
+void VideoEncoder::flush() {
+  prores_.finish();
+  av::encode(*context_, nullptr, [this](AVPacket& packet) { deliver(packet); });
+}
 
-void VideoEncoder::send(const AVFrame* picture, const Take& take) {
-  av::encode(*context_, picture, [&](AVPacket& packet) {
-    if (auto found = durations_.extract(packet.pts)) packet.duration = found.mapped();
-    take(packet);
-  });
+void VideoEncoder::deliver(AVPacket& packet) {
+  if (auto found = durations_.extract(packet.pts)) packet.duration = found.mapped();
+  take_(packet);
 }
 
 }  // namespace halotone

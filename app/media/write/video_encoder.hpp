@@ -4,7 +4,9 @@
 #include <map>
 #include <optional>
 
+#include "app/base/in_order.hpp"
 #include "app/media/libav.hpp"
+#include "app/media/write/prores_frames.hpp"
 #include "app/media/write/sink.hpp"
 
 namespace halotone {
@@ -17,19 +19,24 @@ class VideoEncoder {
  public:
   using Take = std::function<void(AVPacket&)>;
 
-  VideoEncoder(const OutputOptions& options, Size size);
+  /// `take` is given each packet, on the caller's thread.
+  VideoEncoder(const OutputOptions& options, Size size, Take take);
 
   [[nodiscard]] const AVCodecContext& context() const { return *context_; }
 
   /// Times are in the context's time base.
-  void encode(const OutputFrame& picture, std::int64_t time, std::int64_t duration, const Take& take);
-  void flush(const Take& take);
+  void encode(const OutputFrame& picture, std::int64_t time, std::int64_t duration);
+  void flush();
 
  private:
-  void send(const AVFrame* picture, const Take& take);
+  void deliver(AVPacket& packet);
 
+  Take take_;
   av::Codec context_;
   std::map<std::int64_t, std::int64_t> durations_;  // By time, until the frame comes out of the encoder.
+  OpenProRes open_prores_;                          // Where each frame has an encoder of its own.
+  std::size_t width_;
+  InOrder<av::Packet> prores_{[this](av::Packet packet) { deliver(*packet); }};
 };
 
 }  // namespace halotone
