@@ -57,6 +57,26 @@ void launch(Workspace& workspace, void (*kernel)(Params...), const LaunchShape& 
   check(cudaGetLastError(), "launching a kernel");
 }
 
+/// The same for a kernel that begins with `await_kernel_before`. On a card that can, it is set up while that
+/// one still runs, which saves the gap between two small kernels.
+template <class... Params, class... Args>
+void launch_early(Workspace& workspace, void (*kernel)(Params...), const LaunchShape& shape,
+                  const Args&... args) {
+  workspace.last_launch = {reinterpret_cast<const void*>(kernel), shape.block.threads(), shape.shared_bytes};
+  cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{shape.grid, dim3(shape.block.width, shape.block.height),
+                                  0,          workspace.stream.get(),
+                                  &early,     workspace.gpu.architecture >= 90 ? 1U : 0U};
+  check(cudaLaunchKernelEx(&config, kernel, args...), "launching a kernel");
+}
+
+__device__ inline void await_kernel_before() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;\ngriddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 /// A pass that is one launch of `kernel(in, out, args...)`.
 template <class... Params, class... Args>
 PassFunction single_launch(const Pass& pass, Workspace& workspace, void (*kernel)(Params...),

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdlib>
+
 // One whole frame for each interlaced one. The earlier field's rows stay. A sample of the later field moves
 // towards what those rows suggest, but no further than the picture has changed there, so still detail is kept
 // exactly.
@@ -49,12 +51,22 @@ class LaterRow {
         far_below_(row_of(plane.now, y + 3, plane.rows)) {}
 
   HALOTONE_PORTABLE Sample operator[](int x) const {
-    const int above = at(now_.above, x);
-    const int below = at(now_.below, x);
-    const int own = at(now_.own, x);
-    const int between =
-        clamped((9 * (above + below) - at(far_above_, x) - at(far_below_, x) + 8) >> 4, 0, top_);
-    const int motion = larger(larger(change(previous_, x), change(next_, x)), alone_ ? top_ : 0);
+    return sample([x](const Sample* row) { return row[x]; });
+  }
+
+  /// `read` gives one column's sample of any row.
+  template <class Read>
+  [[nodiscard]] HALOTONE_PORTABLE Sample sample(const Read& read) const {
+    const auto at = [&](const Sample* row) {
+      return sizeof(Sample) == 1 ? int{read(row)} : read(row) >> shift_ & top_;
+    };
+    const int above = at(now_.above), below = at(now_.below), own = at(now_.own);
+    const auto change = [&](const Rows& other) {
+      return larger(abs(own - at(other.own)),
+                    (abs(above - at(other.above)) + abs(below - at(other.below))) >> 1);
+    };
+    const int between = clamped((9 * (above + below) - at(far_above_) - at(far_below_) + 8) >> 4, 0, top_);
+    const int motion = larger(larger(change(previous_), change(next_)), alone_ ? top_ : 0);
     return static_cast<Sample>(clamped(between, own - motion, own + motion) << shift_);
   }
 
@@ -70,14 +82,6 @@ class LaterRow {
   }
   HALOTONE_PORTABLE static Rows around(const Plane& plane, int y, int rows) {
     return {row_of(plane, y - 1, rows), row_of(plane, y, rows), row_of(plane, y + 1, rows)};
-  }
-  [[nodiscard]] HALOTONE_PORTABLE int at(const Sample* row, int x) const { return row[x] >> shift_ & top_; }
-  [[nodiscard]] HALOTONE_PORTABLE int gap(const Sample* a, const Sample* b, int x) const {
-    return larger(at(a, x) - at(b, x), at(b, x) - at(a, x));
-  }
-  [[nodiscard]] HALOTONE_PORTABLE int change(const Rows& other, int x) const {
-    return larger(gap(now_.own, other.own, x),
-                  (gap(now_.above, other.above, x) + gap(now_.below, other.below, x)) >> 1);
   }
 
   bool alone_;

@@ -8,6 +8,7 @@ namespace halotone::cuda {
 
 template <class Step>
 __global__ void step_kernel(const __grid_constant__ Step step, int width, int height) {
+  await_kernel_before();
   if (grid_x() < width && grid_y() < height) step(grid_x(), grid_y());
 }
 
@@ -19,8 +20,8 @@ struct GpuSteps {
 
   template <class Step>
   void each(Size size, const Step& step) const {
-    launch(*store, step_kernel<Step>, covering(size, {kWarp, size.height > 1 ? 4 : 1}), step, size.width,
-           size.height);
+    launch_early(*store, step_kernel<Step>, covering(size, {kWarp, size.height > 1 ? 4 : 1}), step,
+                 size.width, size.height);
   }
 
   void put(void* to, const void* from, std::size_t bytes) const { copy(to, from, bytes, store->stream); }

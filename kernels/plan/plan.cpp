@@ -24,8 +24,12 @@ int cell_of(const Stage& stage) { return stage.filter->cell != nullptr ? stage.f
 
 /// Makes `last` do the work of `next` too, if one kernel can.
 bool merge(Pass& last, const Pass& next, const Chain& chain) {
+  // The kernel that makes cells takes on nothing before it but the light.
+  const bool takes_before =
+      !next.core || next.core->filter->cell == nullptr ||
+      (last.before.size() == 1 && std::holds_alternative<op::LiveCurve>(last.before.front()));
   if (!last.variant->fuses || !next.variant->fuses || (last.core && next.core) || !next.helpers.empty() ||
-      next.reads != std::vector{last.writes} || (next.core && next.core->filter->cell != nullptr))
+      next.reads != std::vector{last.writes} || !takes_before)
     return false;
   const Pass& guest = next.core ? last : next;
   const auto wants_own_block = [&](int stage) { return !chain[stage].block.automatic(); };

@@ -220,5 +220,18 @@ TEST_P(FacesTest, ATallCropStaysWithOneOfTwoAndJumpsAtACut) {
     EXPECT_LT(followed(room_with({{500, 200, 60}})).second, 302) << "a rectangle is never left";
 }
 
+TEST_P(FacesTest, LightFusesIntoCellsAndGivesTheSameBytes) {
+  const Image dim = filmed(astronaut(), 0.25);
+  for (const char* text : {"levels,pixelate:cell=3,tone:gamma=2", "levels:meter=scene,pixelate:cell=18",
+                           "levels,pixelate:cell=7,blur"}) {
+    const Image expected = run_on_cpu(chain_of(text), dim.view());
+    EXPECT_TRUE(
+        same(BackendTest::run(text, dim, {.fuse = true}, Continuity::Restart).view(), expected.view()))
+        << text;
+    EXPECT_FALSE(same(run_on_cpu(chain_of(std::strchr(text, ',')), dim.view()).view(), expected.view()))
+        << text;
+  }
+}
+
 }  // namespace
 }  // namespace halotone::test

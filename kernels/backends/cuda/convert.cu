@@ -227,11 +227,13 @@ ConvertKernel tuned_kernel(const task::Convert& convert, bool mapped) {
 
 /// Whether every row starts on 16 bytes, and so is padded to them. A decoder's planes need not be halotone's
 /// own.
+bool starts_on_words(const Plane& plane) {
+  return (reinterpret_cast<std::uintptr_t>(plane.data) | plane.pitch) % sizeof(uint4) == 0;
+}
+
 bool is_aligned(const Frame& frame) {
-  return std::all_of(
-      frame.planes.begin(), frame.planes.begin() + frame.format.pixels.planes(), [](const Plane& plane) {
-        return (reinterpret_cast<std::uintptr_t>(plane.data) | plane.pitch) % sizeof(uint4) == 0;
-      });
+  return std::all_of(frame.planes.begin(), frame.planes.begin() + frame.format.pixels.planes(),
+                     starts_on_words);
 }
 
 LaunchShape runs_shape(ConvertKernel kernel, Size size, bool mapped, const GpuLimits& gpu) {
@@ -257,9 +259,47 @@ __global__ void deinterlace_kernel(InterlacedPlane plane, std::uint8_t* to, int 
       plane.keeps(y) ? own[x] : LaterRow<Sample>(plane, y)[x];
 }
 
+/// Tuned: eight bytes of a kept row and of the later one beside it, from whole words. Both read the same
+/// rows.
+template <class Sample>
+__global__ void deinterlace_words(InterlacedPlane plane, std::uint8_t* to, int pitch) {
+  constexpr int kCount = sizeof(uint2) / sizeof(Sample), kBits = 8 * sizeof(Sample);
+  const int x = kCount * grid_x();
+  const int kept = 2 * grid_y() + plane.kept_parity, later = kept ^ 1;
+  if (x >= plane.samples) return;
+  const auto words_of = [&](const void* row) {
+    return *reinterpret_cast<const uint2*>(static_cast<const Sample*>(row) + x);
+  };
+  const auto store = [&](int y, uint2 words) {
+    reinterpret_cast<uint2*>(to + static_cast<std::ptrdiff_t>(y) * pitch)[grid_x()] = words;
+  };
+  if (later < plane.rows) {
+    const LaterRow<Sample> row(plane, later);
+    Word words[2] = {};
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) {
+      const int half = i / (kCount / 2), shift = i % (kCount / 2) * kBits;
+      words[half] |= Word{row.sample([&](const Sample* from) {
+                       return static_cast<Sample>((half == 0 ? words_of(from).x : words_of(from).y) >> shift);
+                     })}
+                     << shift;
+    }
+    store(later, {words[0], words[1]});
+  }
+  if (kept < plane.rows)
+    store(kept, words_of(plane.now.data + static_cast<std::ptrdiff_t>(kept) * plane.now.pitch));
+}
+
 Frame deinterlaced(Frame frame, const DevicePlanes& whole, Workspace& workspace) {
   for (int index = 0; index < frame.format.pixels.planes(); ++index) {
     const InterlacedPlane plane = interlaced_plane(frame, index);
+    if (plane.rows > 1 && starts_on_words(plane.now) && starts_on_words(plane.previous) &&
+        starts_on_words(plane.next)) {
+      launch(workspace, plane.depth > 8 ? deinterlace_words<std::uint16_t> : deinterlace_words<std::uint8_t>,
+             covering({plane.samples, plane.rows}, {32, 8}, {plane.depth > 8 ? 4 : 8, 2}), plane,
+             whole.data[index], whole.planes[index].pitch);
+      continue;
+    }
     launch(workspace, plane.depth > 8 ? deinterlace_kernel<std::uint16_t> : deinterlace_kernel<std::uint8_t>,
            covering({plane.samples, plane.rows}, {128, 2}), plane, whole.data[index],
            whole.planes[index].pitch);

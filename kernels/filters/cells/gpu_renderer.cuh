@@ -14,6 +14,7 @@ inline constexpr int kFilledRows = 4;
 /// in the second cache from step to step.
 template <class T, class Formula>
 __global__ void HALOTONE_ANY_BLOCK fill_kernel(Field<T> to, Formula step) {
+  await_kernel_before();
   const int x = grid_x() - to.margin;
   const int top = kFilledRows * grid_y() - to.margin;
   const int end = to.height + to.margin;
@@ -33,6 +34,7 @@ __global__ void HALOTONE_ANY_BLOCK fill_kernel(Field<T> to, Formula step) {
 /// A thread walks down a column of quads, so what a brush works out from x alone is worked out once.
 template <class Brush>
 __global__ void HALOTONE_ANY_BLOCK paint_kernel(ImageView out, Brush brush) {
+  await_kernel_before();
   const int x = 4 * grid_x();
   const int top = kPaintedRows * grid_y();
   if (!out.contains(x, top)) return;
@@ -50,6 +52,7 @@ __global__ void HALOTONE_ANY_BLOCK paint_kernel(ImageView out, Brush brush) {
 template <class Brush>
 __global__ void HALOTONE_ANY_BLOCK paint_zoomed_kernel(ImageView out, Field<Bytes4> from, Zoom zoom,
                                                        Brush brush) {
+  await_kernel_before();
   const int x = 4 * grid_x();
   const int top = kPaintedRows * grid_y();
   if (!out.contains(x, top)) return;
@@ -88,18 +91,18 @@ class GpuRenderer : public DrawingMemory {
 
   template <class T, class Formula>
   void fill(const Field<T>& to, const Formula& step) const {
-    launch(*workspace_, fill_kernel<T, Formula>,
-           covering({to.pitch, to.height + 2 * to.margin}, block_, {1, kFilledRows}), to, step);
+    launch_early(*workspace_, fill_kernel<T, Formula>,
+                 covering({to.pitch, to.height + 2 * to.margin}, block_, {1, kFilledRows}), to, step);
   }
 
   template <class Brush>
   void paint(ImageView out, const Brush& brush) const {
-    launch(*workspace_, paint_kernel<Brush>, painting(out), out, brush);
+    launch_early(*workspace_, paint_kernel<Brush>, painting(out), out, brush);
   }
 
   template <class Brush>
   void paint(ImageView out, const Field<Bytes4>& from, Zoom zoom, const Brush& brush) const {
-    launch(*workspace_, paint_zoomed_kernel<Brush>, painting(out), out, from, zoom, brush);
+    launch_early(*workspace_, paint_zoomed_kernel<Brush>, painting(out), out, from, zoom, brush);
   }
 
  private:

@@ -23,8 +23,13 @@ Filter lut_filter() {
           .variants = {kVectorized},
           .pixel_ops = [](const Stage& stage, Layout) -> std::optional<PixelOps> {
             const auto& file = std::get<NamedPicture>(stage["file"]);
-            if (!file.cube) return PixelOps();
-            return PixelOps{op::Grade{file.cube, static_cast<int>(std::lround(256 * stage.real("amount")))}};
+            PixelOps ops;
+            if (file.cube) {
+              auto& grade = ops.emplace_back().emplace<op::Grade>();
+              grade.cube = file.cube;
+              grade.amount = static_cast<int>(std::lround(256 * stage.real("amount")));
+            }
+            return ops;
           },
           .may_see_room = true,
           .label = "Colour table"};

@@ -124,6 +124,7 @@ int bytes_a_pixel_in_picture_of(Code code) {
 /// of whole words, and each thread has several rows' loads in flight before it needs the first.
 __global__ void HALOTONE_ANY_BLOCK pixel_kernel(ConstImageView in, ImageView out,
                                                 const __grid_constant__ Program program) {
+  await_kernel_before();
   const int x = 4 * grid_x();
   const int top = kRowsPerThread * grid_y();
   if (!in.contains(x, top)) return;
@@ -198,7 +199,7 @@ PassFunction program_launcher(const PixelOps& ops, Layout input, Block block, Wo
   return [&workspace, shape = covering(input.size, block, {4, kRowsPerThread}),
           program = compile_program(ops, input, workspace)](const PassInputs& in, ImageView out) mutable {
     program.bind(in);
-    launch(workspace, pixel_kernel, shape, in.first, out, program);
+    launch_early(workspace, pixel_kernel, shape, in.first, out, program);
   };
 }
 

@@ -29,8 +29,9 @@ __device__ void for_each_below(int count, const Visit& visit) {
 
 /// Each byte of a quad's column, summed over `rows` rows. A word's even and odd bytes each add up in the
 /// halves of another.
-template <int kChannels, bool kSmall>
-__device__ void sum_columns(const std::uint8_t* from, Word pitch, int rows, uint2* sums) {
+template <int kChannels, bool kSmall, bool kLit>
+__device__ void sum_columns(const std::uint8_t* from, Word pitch, int rows, const std::uint8_t* levels,
+                            uint2* sums) {
   Word even[kChannels] = {};
   Word odd[kChannels] = {};
   // A small cell's loads all start together, since one that is skipped only leaves a zero.
@@ -39,8 +40,13 @@ __device__ void sum_columns(const std::uint8_t* from, Word pitch, int rows, uint
 #pragma unroll
     for (int i = 0; i < kChannels; ++i) {
       const Word word = row == 0 || row < rows ? __ldg(words + i) : 0;
-      even[i] += word & 0x00FF00FF;
-      odd[i] += __byte_perm(word, 0, 0x4341);
+      if (!kLit) {
+        even[i] += word & 0x00FF00FF;
+        odd[i] += __byte_perm(word, 0, 0x4341);
+      } else if (row == 0 || row < rows) {
+        even[i] += levels[byte_of(word, 0)] + 65536 * levels[byte_of(word, 2)];
+        odd[i] += levels[byte_of(word, 1)] + 65536 * levels[byte_of(word, 3)];
+      }
     }
   });
 #pragma unroll
@@ -70,10 +76,10 @@ __device__ Color mean_of_columns(const std::uint16_t* sums, int columns, int row
   return total(0) / count + 256 * (total(1) / count) + 65536 * (total(2) / count);
 }
 
-/// `out` has a pixel a cell, or else the source's size.
+/// `out` has a pixel a cell, or else the source's size. `curve` is for each byte as it is read, or is null.
 template <int kChannels, bool kSmall>
 __global__ void __launch_bounds__(kStripThreads, resident_blocks(6, kStripThreads))
-    pixelate_strips(ConstImageView in, ImageView out, Strips strips,
+    pixelate_strips(ConstImageView in, const std::uint8_t* curve, ImageView out, Strips strips,
                     const __grid_constant__ Program program) {
   constexpr int kTeam = kSmall ? kWarp : kStripThreads;
   constexpr int kTeams = kStripThreads / kTeam;
@@ -82,6 +88,12 @@ __global__ void __launch_bounds__(kStripThreads, resident_blocks(6, kStripThread
     Color colors[4 * kTeam];
   };
   __shared__ Strip all[kTeams];
+  __shared__ std::uint8_t levels[kLevels];
+  static_assert(kStripThreads == kLevels);
+  await_kernel_before();
+  // Most light needs no correction, and then no pixel pays for it.
+  const bool lit = curve != nullptr &&
+                   __syncthreads_or((levels[thread_rank()] = curve[thread_rank()]) != thread_rank()) != 0;
   const auto meet = [] { kSmall ? __syncwarp() : __syncthreads(); };
   const int team = static_cast<Word>(thread_rank()) / kTeam;
   const int member = thread_rank() & (kTeam - 1);
@@ -98,7 +110,9 @@ __global__ void __launch_bounds__(kStripThreads, resident_blocks(6, kStripThread
   if (x < width) {
     const std::uint8_t* from = in.data + static_cast<Word>(top * in.pitch + (left + x) * kChannels);
     program.prefetch(first_cell + (x * strips.inverse >> 20), cell_row[0]);
-    sum_columns<kChannels, kSmall>(from, in.pitch, height, strip.sums + member * kChannels);
+    uint2* sums = strip.sums + member * kChannels;
+    lit ? sum_columns<kChannels, kSmall, true>(from, in.pitch, height, levels, sums)
+        : sum_columns<kChannels, kSmall, false>(from, in.pitch, height, levels, sums);
   }
   meet();
 
@@ -139,12 +153,13 @@ PassFunction pixelate_strips_launcher(const Pass& pass, Workspace& workspace) {
                                          : (gray ? pixelate_strips<1, false> : pixelate_strips<3, false>);
   const Strips strips{cell, cells_in_strip(cell), (1 << 20) / cell + 1,
                       static_cast<Word>(cell <= 16 ? divide_up(1 << 24, cell * cell) : 0)};
-  return
-      [=, &workspace, shape = tiled(size, pass.block, pass.footprint(workspace.gpu)),
-       program = compile_program(pass.after, cells, workspace)](const PassInputs& in, ImageView out) mutable {
-        program.bind(in);
-        launch(workspace, kernel, shape, in.first, out, strips, program);
-      };
+  return [=, &workspace, lit = !pass.before.empty(),
+          shape = tiled(size, pass.block, pass.footprint(workspace.gpu)),
+          program = compile_program(pass.after, cells, workspace)](const PassInputs& in,
+                                                                   ImageView out) mutable {
+    program.bind(in);
+    launch_early(workspace, kernel, shape, in.first, lit ? in.second.data : nullptr, out, strips, program);
+  };
 }
 
 }  // namespace halotone::cuda
