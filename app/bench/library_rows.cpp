@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
 #include <memory>
 
 #include "kernels/api/halotone.h"
@@ -87,7 +88,8 @@ BenchRow moving_row(GpuBench& bench, Size size, const Gpu& gpu, const std::strin
   BenchRow worst{.group = "moving", .size = size};
   halotone_param param{.size = sizeof param};
   for (int index = 0; halotone_get_param(library.get(), index, &param) == HALOTONE_OK; ++index) {
-    if (param.kind > HALOTONE_REAL || param.relevant == 0) continue;
+    if (param.kind > HALOTONE_REAL || param.relevant == 0 || std::strchr(param.value, '@') != nullptr)
+      continue;
     const std::string key = param.key;
     if (key.ends_with(".colors") || key.ends_with(".skin"))
       continue;  // They have an automatic palette taken again.

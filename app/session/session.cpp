@@ -280,11 +280,13 @@ bool Session::advance(double patience) {
     std::optional<FeedFrame> next = next_frame(changed ? 0 : patience);
     if (!next) break;
     if (!next->is_wanted) {
+      ++passed_over_;
       stats_.count_frame(next->decode_us.value_or(0));
       continue;
     }
     planned_ = planned_ && frame_ && next->framed.format == frame_->framed.format;
     next->follows_jump = next->follows_jump || !frame_;
+    next->framed.passed_over = std::exchange(passed_over_, 0);
     frame_ = std::move(next);
     frame_is_own_ = changed = true;
     unheard_ = !hear(frame_->framed);

@@ -139,6 +139,7 @@ class Session {
   bool let_go_ = false;        // The source that is playing was closed, to be opened again.
   SourceStatus status_;        // As last reported.
   int earlier_drops_ = 0;
+  int passed_over_ = 0;  // Frames since the one on show that no output wants.
   Palettes palettes_;
   std::optional<FaceLookahead> lookahead_;  // Offline.
 };

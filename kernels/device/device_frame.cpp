@@ -39,6 +39,7 @@ Frame DeviceFrame::fill(const Frame& frame, const Stream& stream) const {
   Frame result;
   result.format = frame.format;
   result.time = frame.time;
+  result.passed_over = frame.passed_over;
   result.faces = frame.faces;
   result.memory = Memory::Device;
   result.planes = copied(now_, frame.planes);

@@ -38,8 +38,9 @@ struct Frame {
   std::shared_ptr<const void>
       owner;  ///< Keeps all those planes alive and unchanged. Null if the caller does.
 
-  double time = 0;    ///< Seconds, on the source's own clock.
-  SoundLevels sound;  ///< At that time, for the values that follow it.
+  double time = 0;      ///< Seconds, on the source's own clock.
+  int passed_over = 0;  ///< How many frames before it were not filtered, for what glides by frames.
+  SoundLevels sound;    ///< At that time, for the values that follow it.
   /// The faces to cover, where the caller has looked ahead for them. Otherwise the plan finds them itself.
   std::shared_ptr<const Faces> faces;
 

@@ -1,6 +1,7 @@
 """From an array's shape and strides to the library's pictures."""
 
 import ctypes
+import functools
 from typing import Literal
 
 from . import _library
@@ -18,6 +19,7 @@ _COUNTS = (1, 3, 4)
 _LONGEST_SIDE = 16384
 
 
+@functools.lru_cache
 def axes_of(shape: tuple[int, ...], channels: Channels | None) -> str:
     """Such as "nchw". Raises if it is no picture's shape, or could be read in two ways."""
     if len(shape) == 2:
@@ -44,9 +46,16 @@ def axes_of(shape: tuple[int, ...], channels: Channels | None) -> str:
 
 
 def pictures_in(view: View, axes: str, on_gpu: bool, bgr: bool) -> list[_library.Image] | None:
-    """None where its strides are more than a pitch and planes can say."""
-    length = dict(zip(axes, view.shape, strict=True))
-    stride = dict(zip(axes, view.strides, strict=True))
+    """None where its strides are more than a pitch and planes can say. The result must not be changed."""
+    return _pictures_at(view.address, view.shape, view.strides, axes, on_gpu, bgr)
+
+
+@functools.lru_cache(maxsize=16)  # Array libraries hand out the same few addresses again and again.
+def _pictures_at(
+    address: int, shape: tuple[int, ...], strides: tuple[int, ...], axes: str, on_gpu: bool, bgr: bool
+) -> list[_library.Image] | None:
+    length = dict(zip(axes, shape, strict=True))
+    stride = dict(zip(axes, strides, strict=True))
     count, width, height = length.get("c", 1), length["w"], length["h"]
     if count > 1 and stride["c"] == 1 and (stride["w"] == count or width == 1):
         pixels, offsets, row = _PACKED[count, bgr], [0], count * width
@@ -59,7 +68,7 @@ def pictures_in(view: View, axes: str, on_gpu: bool, bgr: bool) -> list[_library
     pitch = stride["h"] if height > 1 else row
     if pitch < row:
         return None
-    starts = (view.address + place * stride.get("n", 0) for place in range(length.get("n", 1)))
+    starts = (address + place * stride.get("n", 0) for place in range(length.get("n", 1)))
     size = ctypes.sizeof(_library.Image)
     return [
         _library.Image(size, pixels, width, height, on_gpu, tuple(start + at for at in offsets), (pitch,) * 4)

@@ -99,7 +99,7 @@ struct OrderedFusion {
 /// tone, up to two drawn masks, steady, and a palette by brightness.
 using UsualFusion = OrderedFusion<Instruction::Code::Curve, Instruction::Code::Saturate,
                                   Instruction::Code::Shade, Instruction::Code::Shade, Instruction::Code::Hold,
-                                  Instruction::Code::Luma, Instruction::Code::Ramp>;
+                                  Instruction::Code::Ease, Instruction::Code::Luma, Instruction::Code::Ramp>;
 
 template <bool kLooksUp>
 struct LeanFusion {

@@ -69,6 +69,7 @@ struct MakeExposure {
   FaceLight* next;
   std::uint8_t* curve;
   LevelsSettings settings;
+  int steps;
 
   /// The 90th percentile of the brightest face, so that no lit face is changed for a dim one's sake. Zero for
   /// none.
@@ -92,10 +93,9 @@ struct MakeExposure {
     if (all->count == 0 || (read > 0 && 20 * abs(read - light.wanted) > light.wanted)) light.wanted = read;
     const int wanted =
         light.wanted == 0 ? goal : clamped(light.wanted, goal * 256 / settings.most_gain, goal);
-    const int change = wanted - light.shown;
-    if (last == nullptr || (counts != nullptr && all->after_cut != 0)) {
-      light.shown = wanted;
-    } else {
+    if (last == nullptr || (counts != nullptr && all->after_cut != 0)) light.shown = wanted;
+    for (int step = 0; step < steps && light.shown != wanted; ++step) {
+      const int change = wanted - light.shown;
       light.shown += abs(change) < 64 ? change
                      : change > 0     ? most(least(change, light.shown) / 8, 64)
                                       : least(change / 10, -64);
@@ -122,8 +122,9 @@ class FaceMeterPass {
     const auto* all = values_in<const Faces>(in.second);
     const bool due = pulse_->due(in, kMeterSearchesASecond, last != nullptr);
     if (due) steps_.each({kLevels, kMeteredFaces}, CountHighlights{in.first, in.third.size(), all, counts_});
-    steps_.each({kLevels, 1}, MakeExposure{all, due ? counts_ : nullptr, last,
-                                           values_in<FaceLight>(past_->next), out.data, settings_});
+    steps_.each({kLevels, 1},
+                MakeExposure{all, due ? counts_ : nullptr, last, values_in<FaceLight>(past_->next), out.data,
+                             settings_, glide_steps(*in.frame)});
   }
 
  private:

@@ -52,10 +52,10 @@ PassFunction meter_on_cpu(const Pass& pass, Store& store) {
     const Light now{
         {metered_level(counts.data(), 0), metered_level(weights.data(), 1), metered_level(counts.data(), 2)}};
     past.turn(in.history);
-    const Light light = followed(settings.glides && past.last.data != nullptr
-                                     ? *reinterpret_cast<const Light*>(past.last.data)
-                                     : Light(),
-                                 now);
+    Light light = settings.glides && past.last.data != nullptr
+                      ? *reinterpret_cast<const Light*>(past.last.data)
+                      : Light();
+    for (int step = 0; step < glide_steps(*in.frame); ++step) light = followed(light, now);
     *reinterpret_cast<Light*>(past.next.data) = light;
     for (int byte = 0; byte < kLevels; ++byte)
       curve.data[byte] = static_cast<std::uint8_t>(levelled(byte, light, settings));

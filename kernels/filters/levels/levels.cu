@@ -13,7 +13,7 @@ constexpr int kSamplesPerThread = kMeterColumns * kMeterRows / kMeterThreads;
 /// One block does it all, so the light never visits the host. `last` is null for no past.
 __global__ void __launch_bounds__(kMeterThreads)
     meter_kernel(ConstImageView picture, ConstImageView mask, ConstImageView alpha, const Light* last,
-                 Light* next, ImageView curve, LevelsSettings settings) {
+                 Light* next, ImageView curve, LevelsSettings settings, int steps) {
   __shared__ int counts[kLevels];
   __shared__ int weights[kLevels];
   __shared__ Light now;
@@ -35,7 +35,8 @@ __global__ void __launch_bounds__(kMeterThreads)
     now.levels[which] = metered_level(which == 1 ? weights : counts, which);
   __syncthreads();
   if (rank >= kLevels) return;
-  const Light light = followed(last != nullptr ? *last : Light(), now);
+  Light light = last != nullptr ? *last : Light();
+  for (int step = 0; step < steps; ++step) light = followed(light, now);
   curve.data[rank] = static_cast<std::uint8_t>(levelled(rank, light, settings));
   if (rank == 0) *next = light;
 }
@@ -53,7 +54,7 @@ PassFunction meter_launcher(const Pass& pass, Workspace& workspace) {
     launch(workspace, meter_kernel, {dim3(1), {kMeterThreads, 1}}, in.first,
            settings.favours_person ? in.second : ConstImageView(), in.third,
            settings.glides ? reinterpret_cast<const Light*>(past.last.data) : nullptr,
-           reinterpret_cast<Light*>(past.next.data), curve, settings);
+           reinterpret_cast<Light*>(past.next.data), curve, settings, glide_steps(*in.frame));
   };
 }
 

@@ -19,6 +19,9 @@ struct LevelsSettings {
   bool glides;
 };
 
+/// One for each frame of the source. After this many, any glide has ended.
+inline int glide_steps(const Frame& frame) { return least(1 + frame.passed_over, 256); }
+
 LevelsSettings levels_settings(const Pass& pass);
 
 /// One of the meter's samples.
