@@ -66,9 +66,8 @@ HALOTONE_PORTABLE Diffused diffuse_light(Color color, const NearbyErrors& errors
 }
 
 template <class Search>
-HALOTONE_PORTABLE Diffused dither_diffused(Color color, const NearbyErrors& errors, const Diffusion& shares,
-                                           const MatchTables& tables, const Search& search) {
-  if (tables.linear) return diffuse_light(color, errors, shares, tables, search);
+HALOTONE_PORTABLE Diffused diffuse_levels(Color color, const NearbyErrors& errors, const Diffusion& shares,
+                                          const MatchTables& tables, const Search& search) {
   const Rgb owed = owed_from(errors, shares);
   // Brightness that the palette does not reach could never be repaid, and would smear.
   const int level = luma(color);
@@ -81,6 +80,16 @@ HALOTONE_PORTABLE Diffused dither_diffused(Color color, const NearbyErrors& erro
   const int brightness = luma(error);
   const Rgb hue = clamped(error + -brightness, -kHueLimit, kHueLimit);
   return {index, hue + (clamped(brightness, -255, 255) - luma(hue))};
+}
+
+/// `linear` is the tables'. A kernel gives it as a constant, since the other way's code alone slows the wave
+/// by a fifth.
+template <class Search>
+HALOTONE_PORTABLE Diffused dither_diffused(bool linear, Color color, const NearbyErrors& errors,
+                                           const Diffusion& shares, const MatchTables& tables,
+                                           const Search& search) {
+  return linear ? diffuse_light(color, errors, shares, tables, search)
+                : diffuse_levels(color, errors, shares, tables, search);
 }
 
 }  // namespace halotone

@@ -74,9 +74,10 @@ Image in_palette(const Stage& stage, ConstImageView in) {
     const Color pixel = matches_luma(stage) ? gray_color(luma(in.get(x, y))) : in.get(x, y);
     const auto error = [&](int left, int up) { return errors[{x - left, y - up}]; };
     if (shares) {
-      const Diffused result = dither_diffused(
-          pixel, {error(2, 0), error(1, 0), error(1, 1), error(0, 1), error(-1, 1), error(0, 2)}, *shares,
-          matcher->tables, search);
+      const Diffused result =
+          dither_diffused(matcher->tables.linear, pixel,
+                          {error(2, 0), error(1, 0), error(1, 1), error(0, 1), error(-1, 1), error(0, 2)},
+                          *shares, matcher->tables, search);
       errors[{x, y}] = result.error;
       return channels_of(matcher->tables.colors[result.index]);
     }

@@ -96,10 +96,11 @@ struct OrderedFusion {
   [[nodiscard]] __device__ const Color* table() const { return curve; }
 };
 
-/// tone, up to two drawn masks, steady, and a palette by brightness.
+/// tone, up to two drawn masks, steady, and a palette by brightness. Smoothing here is no faster than as a
+/// kernel of its own.
 using UsualFusion = OrderedFusion<Instruction::Code::Curve, Instruction::Code::Saturate,
                                   Instruction::Code::Shade, Instruction::Code::Shade, Instruction::Code::Hold,
-                                  Instruction::Code::Ease, Instruction::Code::Luma, Instruction::Code::Ramp>;
+                                  Instruction::Code::Luma, Instruction::Code::Ramp>;
 
 template <bool kLooksUp>
 struct LeanFusion {

@@ -50,7 +50,8 @@ PassFunction diffuse_on_cpu(const Pass& pass, Store& store) {
       for (int x = 0; x < in.width; ++x) {
         const Color pixel = by_luma ? gray_color(luma(in.get(x, y))) : in.get(x, y);
         const NearbyErrors nearby{row[x - 2], row[x - 1], above[x - 1], above[x], above[x + 1], above2[x]};
-        const Diffused result = dither_diffused(pixel, nearby, shares, matcher->tables, search);
+        const Diffused result =
+            dither_diffused(matcher->tables.linear, pixel, nearby, shares, matcher->tables, search);
         row[x] = result.error;
         out.set(x, y, matcher->tables.colors[result.index]);
       }

@@ -84,7 +84,7 @@ struct WaveRow {
 };
 
 /// At step s, lane n is at column s - 2n - 1, and hears about the column after that.
-template <class Search>
+template <bool kLinear, class Search>
 __device__ void advance_wave(WaveRow& row, WaveChunk& chunk, int first_step, int width,
                              const Diffusion& shares, const MatchTables& tables, const Search& search,
                              volatile Message* outbox) {
@@ -104,7 +104,8 @@ __device__ void advance_wave(WaveRow& row, WaveChunk& chunk, int first_step, int
     row.above2_right = lane == 0 ? static_cast<Word>(mail >> 32) : from_above2;
     errors.above_right = unpack_error(row.above_right);
 
-    const Diffused result = dither_diffused(chunk.pixels[lane][turn], errors, shares, tables, search);
+    const Diffused result =
+        dither_diffused(kLinear, chunk.pixels[lane][turn], errors, shares, tables, search);
     const bool inside = x >= 0 && x < width;
     chunk.pixels[lane][turn] = result.index;
     errors.left2 = errors.left;
@@ -114,7 +115,7 @@ __device__ void advance_wave(WaveRow& row, WaveChunk& chunk, int first_step, int
   }
 }
 
-template <class Search>
+template <bool kLinear, class Search>
 __global__ void __launch_bounds__(kWavefrontThreads)
     wavefront_kernel(ConstImageView in, ImageView out, Wavefront job, const __grid_constant__ Search search) {
   __shared__ MatchTables tables;
@@ -135,7 +136,8 @@ __global__ void __launch_bounds__(kWavefrontThreads)
     WaveChunk& served = chunks[(round + 1) & 1];
     if (thread_rank() < kWarp) {
       if (round >= 0 && round < rounds)
-        advance_wave(row, chunks[round & 1], round * kChunk, in.width, job.shares, tables, search, outbox);
+        advance_wave<kLinear>(row, chunks[round & 1], round * kChunk, in.width, job.shares, tables, search,
+                              outbox);
     } else if (const int turn = thread_rank() - kWarp; turn < kChunk) {
       const int x = (round + 1) * kChunk + turn;
       Message message = 0;
@@ -168,7 +170,10 @@ PassFunction wavefront_launcher(const Pass& pass, Workspace& workspace) {
   const Wavefront job{uploaded.tables, diffusion_of(pass.stage()).value(), matches_luma(pass.stage()),
                       workspace.allocate<Message>(messages)};
   const auto with_search = [&]<class Search>(const Search& search) {
-    return single_launch(pass, workspace, wavefront_kernel<Search>, job, search);
+    return single_launch(
+        pass, workspace,
+        matcher->tables.linear ? wavefront_kernel<true, Search> : wavefront_kernel<false, Search>, job,
+        search);
   };
   PassFunction run;
   if (matcher->oklab != nullptr || matcher->tables.count > 16) {
