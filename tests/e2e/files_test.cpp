@@ -209,5 +209,19 @@ TEST_F(FilesTest, APercentSignAloneNumbersNothing) {
   }
 }
 
+TEST_F(FilesTest, ProResOfDitherIsNoLargerOrWorseThanBySearchingEachSlice) {
+  ASSERT_TRUE(succeeded(halotone(
+      "render demo --frames 1 --size 640x512 --chain quantize:palette=pico8:dither=blue-noise -o look.png")));
+  ASSERT_TRUE(succeeded(halotone("render look.png --chain none -o ours.mov")));
+  ffmpeg(
+      "-i look.png -vf scale=out_color_matrix=bt709 -colorspace bt709 -pix_fmt yuv422p10le -c:v prores_ks "
+      "-profile:v 3 searched.mov");
+  const auto error_of = [](const char* file) {
+    return cv::norm(as_mat(decode(file).frames.at(0).view()), as_mat(decode("look.png").frames.at(0).view()));
+  };
+  EXPECT_LT(read_file("ours.mov").size(), 1.03 * read_file("searched.mov").size());
+  EXPECT_LT(error_of("ours.mov"), 1.06 * error_of("searched.mov"));
+}
+
 }  // namespace
 }  // namespace halotone::test

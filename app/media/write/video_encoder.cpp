@@ -1,6 +1,9 @@
 #include "app/media/write/video_encoder.hpp"
 
 #include <fmt/format.h>
+extern "C" {
+#include <libavutil/opt.h>
+}
 
 #include <algorithm>
 #include <cmath>
@@ -124,14 +127,19 @@ VideoEncoder::VideoEncoder(const OutputOptions& options, Size size, Take take)
     : take_(std::move(take)), width_(frames_at_once(options, size)) {
   const std::vector<EncoderSetup> setups = setups_for(options);
   if (output_kind(options.path) == OutputKind::Mov && !options.live && !keeps_alpha(options)) {
-    open_prores_ = [options, size, usual = setups.front()](int rows, int quantizer) {
+    EncoderSetup usual = setups.front();
+    usual.options += ":threads=1";
+    // Left to itself, libav gives a smaller picture more bits a block.
+    std::int64_t bits = 0;
+    if ((context_ = try_open(usual, options, size)))
+      av_opt_get_int(context_->priv_data, "bits_per_mb", 0, &bits);
+    open_prores_ = [options, size, usual, bits](int rows, int quantizer) {
       EncoderSetup setup = usual;
-      setup.options += fmt::format(":threads=1:global_quality={}", quantizer * FF_QP2LAMBDA);
+      setup.options += fmt::format(":bits_per_mb={}:global_quality={}", bits, quantizer * FF_QP2LAMBDA);
       av::Codec codec = try_open(setup, options, {size.width, rows});
       if (!codec) throw Error("the ProRes encoder will not open. See 'halotone info'.");
       return codec;
     };
-    context_ = open_prores_(size.height, 0);
   }
   for (const EncoderSetup& setup : setups) {
     if (!context_) context_ = try_open(setup, options, size);
