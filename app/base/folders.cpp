@@ -10,11 +10,9 @@
 #include "kernels/base/text.hpp"
 
 namespace halotone {
-namespace {
 
 namespace fs = std::filesystem;
 
-/// The desktop's name for a standard folder, which is translated on many systems.
 Path user_folder(std::string_view folder) {
   const std::string key = fmt::format("xdg_{}_dir=\"", lower_case(folder));
   std::ifstream file(config_home() / "user-dirs.dirs");
@@ -25,8 +23,6 @@ Path user_folder(std::string_view folder) {
   }
   return home_folder() / folder;
 }
-
-}  // namespace
 
 Path dated_path(std::string_view folder, std::string_view extension) {
   const Path parent = user_folder(folder);

@@ -32,6 +32,8 @@ struct NotedInputs {
   std::set<FileIdentity> files;
 };
 
+thread_local int glances = 0;
+
 NotedInputs& noted_inputs() {
   static NotedInputs inputs;
   return inputs;
@@ -39,7 +41,11 @@ NotedInputs& noted_inputs() {
 
 }  // namespace
 
+Glance::Glance() { ++glances; }
+Glance::~Glance() { --glances; }
+
 void note_input(const std::filesystem::path& path) {
+  if (glances > 0) return;
   const std::optional<FileIdentity> file = identity_of(path);
   const std::scoped_lock lock(noted_inputs().mutex);
   if (file) noted_inputs().files.insert(*file);

@@ -133,6 +133,8 @@ void run_command(const ViewArguments& arguments) {
   Job job = make_job(arguments.job, true);
   if (arguments.job.source) require_source(job.source);
   Settings settings = arguments.restore ? restore(job) : Settings();
+  if (!arguments.restore && job.frames == 0)
+    try_to_restore("settings", [&] { settings.habits = load_settings().habits; });
   // What an option sets counts as a change, and what restoring had to leave out does not.
   remember_choices(settings,
                    arguments.restore ? job.choices : Choices{parse_chain(kViewerChain, Resources())});

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/base/log.hpp"
-#include "app/devices/sound_input.hpp"
+#include "app/devices/sound_stream.hpp"
 #include "app/media/sound/sound_meter.hpp"
 #include "kernels/base/error.hpp"
 
@@ -22,12 +22,12 @@ void Listener::listen(const std::stop_token& stop) {
     levels_ = levels;
   };
   try {
-    SoundInput input(SoundMeter::kRate, kChunkSeconds);
+    SoundStream input(SoundStream::Direction::In, SoundMeter::kRate, kChunkSeconds);
     SoundMeter meter(kFloor);
     while (!stop.stop_requested()) {
       std::vector<float> samples(SoundMeter::kRate / 10);
-      if (const std::optional<SoundInput::Chunk> chunk = input.read(0.1)) {
-        samples.resize(chunk->samples.size() / SoundInput::kChannels);
+      if (const std::optional<SoundStream::Chunk> chunk = input.read(0.1)) {
+        samples.resize(chunk->samples.size() / SoundStream::kChannels);
         for (std::size_t i = 0; i < samples.size(); ++i)
           samples[i] = static_cast<float>(chunk->samples[2 * i] + chunk->samples[2 * i + 1]) / 65536;
       }

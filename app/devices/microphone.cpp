@@ -7,7 +7,7 @@
 
 #include "app/base/log.hpp"
 #include "app/base/queue.hpp"
-#include "app/devices/sound_input.hpp"
+#include "app/devices/sound_stream.hpp"
 #include "app/media/write/audio_encoder.hpp"
 #include "app/media/write/audio_track.hpp"
 #include "kernels/base/clock.hpp"
@@ -19,7 +19,8 @@ namespace {
 class Microphone final : public AudioTrack {
  public:
   Microphone()
-      : input_(AudioEncoder::kRate), thread_([this](const std::stop_token& stop) { listen(stop); }) {}
+      : input_(SoundStream::Direction::In, AudioEncoder::kRate, 0.02),
+        thread_([this](const std::stop_token& stop) { listen(stop); }) {}
 
   void attach(Muxer& muxer, double origin) override {
     encoder_ = std::make_unique<AudioEncoder>(muxer, kChannels);
@@ -34,8 +35,8 @@ class Microphone final : public AudioTrack {
   }
 
  private:
-  using Chunk = SoundInput::Chunk;
-  static constexpr int kChannels = SoundInput::kChannels;
+  using Chunk = SoundStream::Chunk;
+  static constexpr int kChannels = SoundStream::kChannels;
   static constexpr std::size_t kMostChunks = 1000;  // About 20 s.
 
   void listen(const std::stop_token& stop) {
@@ -73,7 +74,7 @@ class Microphone final : public AudioTrack {
     }
   }
 
-  SoundInput input_;
+  SoundStream input_;
   Queue<Chunk> chunks_{kMostChunks};
   std::unique_ptr<AudioEncoder> encoder_;
   double origin_ = 0;

@@ -18,6 +18,14 @@ Choices LookOptions::applied_to(Chain look) const {
 std::vector<LookEntry> LookPicker::looks() {
   std::vector<LookEntry> all = list_looks();
   std::erase_if(all, [](const LookEntry& look) { return look.name == kNoLook; });
+  static constexpr std::array<std::string_view, 13> kBest{"toon",  "pico8",    "gameboy", "pencil", "vhs",
+                                                          "comic", "halftone", "ascii",   "arcade", "pulse",
+                                                          "rave",  "tide",     "sketch"};
+  std::ranges::stable_sort(all, {}, [built_in = built_in_look_names()](const LookEntry& look) {
+    if (std::isdigit(static_cast<unsigned char>(look.name.front())) != 0) return -1L;
+    return std::ranges::find(kBest, look.name) - kBest.begin() +
+           long{std::ranges::count(built_in, look.name) == 0};
+  });
   all.insert(all.begin(), {kNoLook, "The picture as it is, with any background."});
   return all;
 }
@@ -47,8 +55,12 @@ void LookPicker::pick(const std::string& name) {
   after_adapting_ = editor_.chain;
 }
 
-void LookPicker::pick_number(std::size_t number) {
-  if (const std::vector<LookEntry> all = looks(); number < all.size()) pick(all[number].name);
+void LookPicker::pick_number(std::size_t number, const LookKeys& keys) {
+  if (!keys.at(number - 1).empty()) {
+    pick(keys[number - 1]);
+  } else if (const std::vector<LookEntry> all = looks(); number < all.size()) {
+    pick(all[number].name);
+  }
 }
 
 void LookPicker::step(int direction) {

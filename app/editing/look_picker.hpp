@@ -2,6 +2,7 @@
 
 #include "app/editing/editor.hpp"
 #include "app/files/looks.hpp"
+#include "app/files/settings.hpp"
 #include "kernels/chain/choices.hpp"
 
 namespace halotone {
@@ -26,13 +27,15 @@ class LookPicker {
   /// `adapts` is the switch, which outlives this.
   LookPicker(Editor& editor, bool& adapts) : editor_(editor), adapts_(adapts) {}
 
-  /// kNoLook, and then the others by name. Keys 1 to 9 are the places from 1.
+  /// kNoLook, the user's own that start with a digit, the built-in ones with the best first, and the rest by
+  /// name.
   static std::vector<LookEntry> looks();
   static Chain load(const std::string& name) { return name == kNoLook ? Chain() : load_look(name); }
 
   // These throw for a look that cannot be read. Stepping goes on past it the next time.
   void pick(const std::string& name);
-  void pick_number(std::size_t number);
+  /// Keys 1 to 9 are the places from 1, unless they were given to other looks.
+  void pick_number(std::size_t number, const LookKeys& keys = {});
   void step(int direction);
 
   /// For a file that was opened: its own lengths and palette, with the background and `only` in use.

@@ -82,6 +82,28 @@ PanelSettings parse_panel_settings(const ReadJson& json) {
           .adapt = json.value("adapt", usual.adapt)};
 }
 
+Habits parse_habits(const ReadJson& json) {
+  Habits habits{.volume = number_at(json, "volume", 1, 0, 1), .muted = json.value("muted", false)};
+  for (std::size_t key = 0; key < habits.look_keys.size(); ++key)
+    habits.look_keys[key] = text_at(json, fmt::format("key_{}", key + 1).c_str());
+  for (std::size_t place = 1; place <= Habits::kMostFolders; ++place) {
+    if (std::string folder = text_at(json, fmt::format("folder_{}", place).c_str()); !folder.empty())
+      habits.folders.push_back(std::move(folder));
+  }
+  return habits;
+}
+
+void add_habits(const Habits& habits, Json& json) {
+  json["volume"] = rounded(habits.volume);
+  json["muted"] = habits.muted;
+  for (std::size_t key = 0; key < habits.look_keys.size(); ++key) {
+    if (!habits.look_keys[key].empty())
+      json[fmt::format("key_{}", key + 1)] = text_or_bytes(habits.look_keys[key]);
+  }
+  for (std::size_t place = 0; place < habits.folders.size(); ++place)
+    json[fmt::format("folder_{}", place + 1)] = text_or_bytes(habits.folders[place]);
+}
+
 void add_output_settings(const OutputSettings& output, Json& json) {
   json["format"] = output.ending;
   json["still_format"] = output.still_ending;
@@ -136,7 +158,8 @@ Settings parse_settings(std::string_view text) {
             .size = {integer_at(json, "width", 0, 1, kMaxSide), integer_at(json, "height", 0, 1, kMaxSide)},
             .crop = parse_crop(json.value("crop", "")).value_or(Crop()),
             .output = parse_output_settings(json),
-            .panels = parse_panel_settings(json)};
+            .panels = parse_panel_settings(json),
+            .habits = parse_habits(json)};
   } catch (const ReadJson::exception& error) {
     const std::string message = error.what();
     throw Error(message.substr(message.find(' ') + 1));  // Less the library's code for it.
@@ -168,6 +191,7 @@ std::string settings_text(const Settings& settings) {
             {"adapt", settings.panels.adapt}};
   if (!settings.crop.empty()) json["crop"] = to_text(settings.crop);
   add_output_settings(settings.output, json);
+  add_habits(settings.habits, json);
   return json_text(json);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 
 #include "app/files/resources.hpp"
@@ -27,10 +28,24 @@ struct PanelSettings {
 
   double side_width = kNarrowest;  ///< In font heights.
   bool looks = true;
-  bool timing = true;  ///< Unfolded.
+  bool timing = false;  ///< Unfolded.
   bool adapt = true;
 
   bool operator==(const PanelSettings&) const = default;
+};
+
+/// The look for each of the keys 1 to 9. Empty for the one in that place.
+using LookKeys = std::array<std::string, 9>;
+
+/// What holds for every run of the viewer, whatever its arguments.
+struct Habits {
+  static constexpr std::size_t kMostFolders = 5;
+
+  LookKeys look_keys;
+  std::vector<std::string> folders;  ///< Where files were last opened or saved, latest first.
+  double volume = 1;
+  bool muted = false;
+  bool operator==(const Habits&) const = default;
 };
 
 /// How the viewer was left.
@@ -51,6 +66,7 @@ struct Settings {
   Crop crop;
   OutputSettings output;
   PanelSettings panels;
+  Habits habits;
 };
 
 void remember_choices(Settings& settings, const Choices& choices);

@@ -21,6 +21,11 @@ class Player {
   /// When the frame last handed out was due, on the clock of `now()`.
   [[nodiscard]] double due() const { return due_; }
 
+  /// When the clip's time zero was due, while it plays. Nothing while it is paused, or on its way to another
+  /// place.
+  [[nodiscard]] std::optional<double> epoch() const {
+    return paused_ || at_once_ ? std::nullopt : std::optional(due_ - last_time_);
+  }
   /// How long a caller that is woken by the feed may sleep. At most `longest`.
   [[nodiscard]] double idle_seconds(double longest) const;
 

@@ -27,7 +27,10 @@ Shortcuts make_shortcuts(Window& window, View& view, Session& session, Editor& e
     view.help = view.cropping = false;
   };
   Shortcuts shortcuts{
-      {{GLFW_KEY_1}, "1 to 9", "Pick one of the first nine looks", [&] { looks.pick_number(1); }},
+      {{GLFW_KEY_1},
+       "1 to 9",
+       "Pick a look. Right-click one to give it a key",
+       [&] { looks.pick_number(1, view.habits.look_keys); }},
       {{GLFW_KEY_LEFT_BRACKET}, "[ and ]", "The look before, and the next", [&] { looks.step(-1); }},
       {{GLFW_KEY_RIGHT_BRACKET}, nullptr, nullptr, [&] { looks.step(1); }},
       {{GLFW_KEY_SPACE},
@@ -38,6 +41,7 @@ Shortcuts make_shortcuts(Window& window, View& view, Session& session, Editor& e
       {{GLFW_KEY_S}, "S", "Save a snapshot", [&] { take_snapshot(session); }},
       {{GLFW_KEY_B}, "B", "Before and after", flip(view.divider)},
       {{GLFW_KEY_M}, "M", "Mirror the preview", flip(view.mirror)},
+      {{GLFW_KEY_V}, "V", "Mute the clip", flip(view.habits.muted)},
       {{GLFW_KEY_C}, "C", "Crop", flip(view.cropping)},
       {{GLFW_KEY_0}, "0", "Fit the picture", [&] { view.zoom = 1; }},
       {{.key = GLFW_KEY_LEFT, .repeat = true}, "Left", "One frame back", [&] { session.player().step(-1); }},
@@ -58,7 +62,7 @@ Shortcuts make_shortcuts(Window& window, View& view, Session& session, Editor& e
       {{GLFW_KEY_F1}, "F1", "This help", flip(view.help)},
       {{GLFW_KEY_Q}, "Q", "Quit", [&] { window.set_closing(true); }}};
   for (int number = 1; number <= 9; ++number) {
-    const auto pick = [&looks, number] { looks.pick_number(number); };
+    const auto pick = [&looks, &view, number] { looks.pick_number(number, view.habits.look_keys); };
     if (number > 1) shortcuts.push_back({{GLFW_KEY_0 + number}, nullptr, nullptr, pick});
     shortcuts.push_back({{GLFW_KEY_KP_0 + number}, nullptr, nullptr, pick});
   }
@@ -90,7 +94,7 @@ void draw_help(const Shortcuts& shortcuts, bool& open) {
   ImGui::Separator();
   help_line("Scroll, drag", "Zoom and pan the picture");
   help_line("Right-drag", "Pan while cropping");
-  help_line("Ctrl+click", "Type a slider's value");
+  help_line("Double-click", "Type a slider's value");
   help_line("Drop a file", "Open a video, image, palette, look or .cube table");
   help_line("Drop on the looks", "Use an image or a clip as the background");
   ImGui::End();

@@ -28,12 +28,15 @@ Overlay::Overlay(Window& window, const Display& display, Session& session, Outpu
       top_bar_(session, view_, opener_, output_),
       chain_panel_(editor_, dialog_),
       camera_panel_(session),
-      looks_(session, editor_, look_picker_, dialog_, display.gpu()),
+      look_card_(editor_, look_picker_, dialog_),
+      looks_(session, editor_, look_picker_, view_.habits.look_keys, display.gpu()),
+      timeline_(session, editor_, view_.habits),
       output_panel_(session, editor_, output_, exporter_, dialog_, display.gpu()),
       lab_(session, editor_, display, dialog_),
       timing_(session, display),
       quit_prompt_(window, exporter_) {
   opener_.open_kernel = [this](const Path& file) { lab_.kernels().open(file); };
+  look_card_.on_saved = [this](const std::string& name) { looks_.forget(name); };
   ImGui::CreateContext();
   ImGui::GetIO().IniFilename = nullptr;
   ImGui_ImplGlfw_InitForOpenGL(window.handle(), false);
@@ -48,13 +51,8 @@ Overlay::~Overlay() {
 
 float Overlay::sidebar_width() const {
   const float narrowest = em(tab_ == Tab::Lab ? 25 : PanelSettings::kNarrowest);
-  const float widest = ImGui::GetIO().DisplaySize.x - looks_width() - em(20);
+  const float widest = ImGui::GetIO().DisplaySize.x - em(28);
   return std::max(narrowest, std::min(em(static_cast<float>(view_.panels.side_width)), widest));
-}
-
-/// The Lab has the room, and the GPU, to itself.
-float Overlay::looks_width() const {
-  return view_.panels.looks && tab_ != Tab::Lab ? LooksPanel::width() : 0;
 }
 
 void Overlay::draw_tabs() {
@@ -97,7 +95,10 @@ void Overlay::draw_sidebar(const Box& box) {
   draw_tabs();
   const bool has_footer = tab_ == Tab::Chain || (tab_ == Tab::Lab && on_gpu_);
   ImGui::BeginChild(static_cast<ImGuiID>(tab_) + 1, {0, has_footer ? -footer_height_ : 0});
-  if (tab_ == Tab::Chain) chain_panel_.draw_stages();
+  if (tab_ == Tab::Chain) {
+    look_card_.draw();
+    chain_panel_.draw_stages();
+  }
   if (tab_ == Tab::Camera) camera_panel_.draw();
   if (tab_ == Tab::Output) output_panel_.draw();
   if (tab_ == Tab::Lab) lab_.draw();
@@ -125,20 +126,15 @@ Box Overlay::draw_panels() {
   draw_sidebar({{0, bar}, {side, rest.size.y - bar}});
   rest = {{side, bar}, rest.size - ImVec2(side, bar)};
   timing_.draw(cut_bottom(TimingPanel::height(view_.panels.timing)), view_.panels.timing);
-  const auto place_looks = [&] {
-    rest.size.x -= looks_width();
-    if (looks_width() > 0) looks_.draw({rest.at(1, 0), {looks_width(), rest.size.y}}, window_.pixel_ratio());
-  };
-  // In a small window, the bars under the picture need the width under the looks too.
-  const bool roomy = rest.size.x - looks_width() >= em(36);
-  if (roomy) place_looks();
-  if (session_.player().info().seekable) draw_timeline(session_.player(), editor_, cut_bottom(bar));
+  // The Lab has the room, and the GPU, to itself.
+  looks_box_ = view_.panels.looks && tab_ != Tab::Lab ? cut_bottom(LooksPanel::height(rest.size.x)) : Box();
+  if (looks_box_.size.y > 0) looks_.draw(looks_box_, window_.pixel_ratio());
+  if (session_.player().info().seekable) timeline_.draw(cut_bottom(Timeline::height()));
   if (view_.cropping) {
     begin_panel("crop", cut_bottom(bar));
     view_.cropping = crop_tool_.draw_presets();
     ImGui::End();
   }
-  if (!roomy) place_looks();
   return lab_.draw_beside(rest, tab_ == Tab::Lab);
 }
 
@@ -147,7 +143,7 @@ void Overlay::open_dropped(const DroppedFiles& dropped) {
   const float across = ImGui::GetMousePos().x;
   for (const Path& path : dropped.paths) {
     attempt([&] {
-      if (pointing && across > ImGui::GetIO().DisplaySize.x - looks_width()) {
+      if (pointing && ImGui::IsMouseHoveringRect(looks_box_.corner, looks_box_.far_corner(), false)) {
         opener_.open_as_background(path);
       } else {
         opener_.open(path, pointing && across < sidebar_width());

@@ -5,9 +5,11 @@
 #include "app/ui/lab/lab_panel.hpp"
 #include "app/ui/panels/camera_panel.hpp"
 #include "app/ui/panels/canvas.hpp"
+#include "app/ui/panels/look_card.hpp"
 #include "app/ui/panels/looks_panel.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/panels/quit_prompt.hpp"
+#include "app/ui/panels/timeline.hpp"
 
 namespace halotone::ui {
 
@@ -28,8 +30,11 @@ class Overlay {
   /// Whether the user wants to quit, and no export stands in the way. Ask it often, even while hidden.
   bool quitting();
 
-  /// Takes commands from outside. Call it often, even while hidden.
-  void serve() { remote_.poll(); }
+  /// Takes commands from outside, and keeps the sound in step. Call it often, even while hidden.
+  void serve() {
+    remote_.poll();
+    timeline_.play_sound();
+  }
 
   View& view() { return view_; }
   RecentPalettes& recent_palettes() { return editor_.recent_palettes; }
@@ -49,9 +54,6 @@ class Overlay {
   void open_dropped(const DroppedFiles& dropped);
   [[nodiscard]] float sidebar_width() const;
 
-  /// Zero while that panel is hidden.
-  [[nodiscard]] float looks_width() const;
-
   Window& window_;
   Session& session_;
   bool on_gpu_;
@@ -60,7 +62,7 @@ class Overlay {
   Editor editor_;
   LookPicker look_picker_;
   RemoteControl remote_;
-  FileDialog dialog_;
+  FileDialog dialog_{view_.habits.folders};
   FileOpener opener_;
   Exporter exporter_;
   Shortcuts shortcuts_;
@@ -73,7 +75,10 @@ class Overlay {
   TopBar top_bar_;
   ChainPanel chain_panel_;
   CameraPanel camera_panel_;
+  LookCard look_card_;
   LooksPanel looks_;
+  Box looks_box_;  // Empty while they are hidden.
+  Timeline timeline_;
   OutputPanel output_panel_;
   LabPanel lab_;
   TimingPanel timing_;

@@ -102,10 +102,12 @@ void run_viewer(Window& window, Display& display, Session& session, Settings& se
   Viewer viewer(window, display, session, settings.output);
   viewer.view().mirror = settings.mirror;
   viewer.view().panels = settings.panels;
+  viewer.view().habits = settings.habits;
   viewer.recent_palettes() = palettes;
   while (!viewer.quitting() && !session.done() && !stopped()) viewer.turn();
   settings.mirror = viewer.view().mirror;
   settings.panels = viewer.view().panels;
+  settings.habits = viewer.view().habits;
   palettes = viewer.recent_palettes();
   settings.window = window.size();
   session.stats().route = to_text(display.route());

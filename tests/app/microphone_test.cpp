@@ -13,6 +13,8 @@
 #include <thread>
 
 #include "app/devices/listener.hpp"
+#include "app/devices/sound_stream.hpp"
+#include "app/devices/speaker.hpp"
 #include "app/media/write/audio_track.hpp"
 #include "app/media/write/recorder.hpp"
 #include "kernels/base/clock.hpp"
@@ -138,6 +140,30 @@ TEST_F(MicrophoneTest, ItIsOpenOnlyWhileAValueFollowsIt) {
   ASSERT_TRUE(succeeded(halotone("control look vhs")));
   EXPECT_TRUE(is("off"));
   EXPECT_TRUE(succeeded(take.stop(SIGINT)));
+}
+
+TEST_F(MicrophoneTest, AClipsSoundIsHeardWithItsPictureAfterAJumpAndNotWhilePaused) {
+  ffmpeg(words("-f lavfi -i color=s=32x32:d=20 -f lavfi -i") +
+         Words{"aevalsrc='lt(mod(t,1),0.1)*0.5*sin(2*PI*1000*t)':d=20", "beeps.mp4"});
+  SoundStream heard(SoundStream::Direction::In, 48000, 0.01);
+  Speaker speaker("beeps.mp4");
+  const auto next_beep = [&](double from, double until) -> std::optional<double> {
+    while (now() < until) {
+      const std::optional<SoundStream::Chunk> chunk = heard.read(0.1);
+      if (chunk && chunk->time > from && std::ranges::max(chunk->samples) > 4000) return chunk->time;
+    }
+    return std::nullopt;
+  };
+  for (const double place : {12.3, 2.3}) {
+    const double epoch = now() - place;
+    speaker.follow(epoch, 1);
+    const double late = std::remainder(next_beep(epoch + place + 1.2, now() + 10).value() - epoch, 1);
+    fmt::print("The sound is {:.0f} ms after its picture.\n", 1000 * late);
+    EXPECT_NEAR(late, 0, 0.08);
+  }
+  speaker.follow(std::nullopt, 1);
+  EXPECT_EQ(next_beep(now() + 0.4, now() + 1.6), std::nullopt);
+  EXPECT_EQ(speaker.why_silent(), "");
 }
 
 }  // namespace

@@ -16,7 +16,8 @@ class ViewerActionsTest : public SandboxTest {
  protected:
   Session session{{}, open_source("demo"), make_cpu_backend()};
   Editor editor{session};
-  ui::FileDialog dialog;
+  std::vector<std::string> folders;
+  ui::FileDialog dialog{folders};
   bool adapts = true;
   LookPicker looks{editor, adapts};
   ui::FileOpener opener{session, editor, looks, dialog};

@@ -59,7 +59,7 @@ TEST_F(ViewerLooksTest, AThumbnailIsTheResultScaledDown) {
     const Size size{tile.width, tile.width * 3 / 4};
     const Image wanted = scaled_to(
         run_on_cpu(LookOptions{adapts}.applied_to(load_look("1")).chain(), picture.view()).view(), size);
-    const cv::Rect unmarked(20, 4, size.width - 24, size.height - 8);
+    const cv::Rect unmarked(20, 4, size.width - 24, size.height - 22);
     EXPECT_TRUE(eventually([&] {
       const Image shown = part_of_screen(tile, size.height);
       return cv::norm(as_mat(shown.view())(unmarked), as_mat(wanted.view())(unmarked), cv::NORM_L1) <
@@ -127,11 +127,11 @@ TEST_F(ViewerLooksTest, EditsLayersAndLengthsAndRemembersThePanels) {
 
   const int height = control("picture").height;
   drag(at("splitter"), {476, 300});
-  click("timing/Down");
+  click("timing/Up");
   EXPECT_EQ(control("picture").left, 480);
-  EXPECT_GT(control("picture").height, height + 90);
+  EXPECT_LT(control("picture").height, height - 60);
   ASSERT_TRUE(succeeded(quit()));
-  EXPECT_EQ(load_settings().panels, (PanelSettings{.side_width = 30, .timing = false}));
+  EXPECT_EQ(load_settings().panels, (PanelSettings{.side_width = 30, .timing = true}));
 }
 
 TEST_F(ViewerLooksTest, ChangesOnACameraOnlyWhatIsMoved) {

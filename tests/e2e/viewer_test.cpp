@@ -272,6 +272,7 @@ TEST_F(ViewerTest, QuittingWaitsForAnExportOrDiscardsItOnRequest) {
 TEST_F(ViewerTest, SwitchesTheDecoderInPlaceAndTimesTheWholePath) {
   make_base_clip(2);
   launch("base.mkv --backend cpu --size 80");
+  press("t");
   EXPECT_TRUE(shows("timing/decoder in use", "software ("));
   for (const std::string step : {"decode", "unpack", "filters", "CPU time"})
     EXPECT_TRUE(shows("timing/" + step, "s"));

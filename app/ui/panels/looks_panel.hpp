@@ -1,47 +1,45 @@
 #pragma once
 
 #include "app/ui/panels/look_thumbnails.hpp"
-#include "app/ui/widgets/file_dialog.hpp"
 #include "app/ui/widgets/widgets.hpp"
 
 namespace halotone::ui {
 
-/// The looks, where they apply, and the background, beside the picture.
+/// The looks' thumbnails, under the picture. They grow with the window.
 class LooksPanel {
  public:
-  LooksPanel(Session& session, Editor& editor, LookPicker& picker, FileDialog& dialog, std::optional<Gpu> gpu)
+  LooksPanel(Session& session, Editor& editor, LookPicker& picker, LookKeys& keys, std::optional<Gpu> gpu)
       : session_(session),
         editor_(editor),
         picker_(picker),
-        dialog_(dialog),
+        keys_(keys),
         thumbnails_(session, std::move(gpu)) {}
 
+  /// For a panel that is that wide.
+  [[nodiscard]] static float height(float width);
   void draw(const Box& box, float pixel_ratio);
-  static float width() { return em(18.5F); }
+
+  /// For a look whose file has changed.
+  void forget(const std::string& name) {
+    thumbnails_.forget(name);
+    listed_at_ = 0;
+  }
 
  private:
-  void draw_heading();
-  void draw_saver();
-  void draw_tiles(float pixel_ratio);
-  void draw_tile(const LookEntry& look, std::size_t number, ImVec2 size);
+  /// From 1. Zero for none.
+  [[nodiscard]] int key_of(std::size_t place) const;
+  void draw_tile(std::size_t place, ImVec2 size);
   void draw_look_menu();
-  void draw_look_settings();
 
   Session& session_;
   Editor& editor_;
   LookPicker& picker_;
-  FileDialog& dialog_;
+  LookKeys& keys_;
   LookThumbnails thumbnails_;
   std::vector<LookEntry> looks_;
   double listed_at_ = 0;
   std::string scrolled_to_;
   std::string menu_for_;  // The look whose menu is open.
-  std::string new_name_;
-  float footer_height_ = 0;  // As it came out last time.
 };
-
-/// What stands behind the person, and whom the look is on.
-void draw_background_controls(Editor& editor, FileDialog& dialog);
-void draw_only_control(Editor& editor);
 
 }  // namespace halotone::ui

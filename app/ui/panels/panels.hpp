@@ -107,8 +107,6 @@ class TimingPanel {
   int counted_frames_ = 0;
 };
 
-void draw_timeline(Player& player, Editor& editor, const Box& box);
-
 /// Recent messages, what is opening, and a camera's trouble, over the picture.
 void draw_notices(const Session& session, const std::string& opening, const Box& canvas);
 

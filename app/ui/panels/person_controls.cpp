@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "app/ui/panels/looks_panel.hpp"
+#include "app/ui/panels/look_card.hpp"
 #include "app/ui/widgets/attempt.hpp"
 #include "app/ui/widgets/param_editor.hpp"
+#include "app/ui/widgets/widgets.hpp"
 #include "kernels/image/notation.hpp"
 #include "kernels/person/person.hpp"
 
@@ -31,9 +32,9 @@ Segment needing_person(const char* label, const char* help) {
 /// The row over the buttons: its name, and the one setting that this kind has.
 void draw_background_detail(Editor& editor, Stage* stage, BackgroundKind kind) {
   ImGui::AlignTextToFramePadding();
-  text("Background");
+  text("Background", theme::kDim);
   if (kind == BackgroundKind::None || kind == BackgroundKind::Transparent) return;
-  ImGui::SameLine(0, em(0.75F));
+  ImGui::SameLine(em(6));
   const std::string fill = value_text((*stage)["fill"]);
   if (kind == BackgroundKind::File) {
     text(fitted(Path(fill).filename().string(), row_width()), theme::kDim);
@@ -54,7 +55,7 @@ void draw_background_controls(Editor& editor, FileDialog& dialog) {
       needing_person("Blur", "Blur all but the person.\n--background blur"),
       needing_person("Colour", "One flat colour, as for a green screen.\n--background RRGGBB"),
       needing_person(
-          "File", "An image, or a clip that loops. You can also drop one on this panel.\n--background FILE"),
+          "File", "An image, or a clip that loops. You can also drop one on the looks.\n--background FILE"),
       needing_person("Transparent",
                      "Cut the person out. A format with no transparency gets the Output tab's "
                      "matte.\n--background transparent")};
@@ -80,9 +81,7 @@ void draw_only_control(Editor& editor) {
       needing_person("Room", "The look is on all but the person.\n--only background"),
       needing_person("Faces", "The look is on every face, with a wide margin.\n--only faces")};
   const Group group("only");
-  ImGui::AlignTextToFramePadding();
-  text("Look on", theme::kDim);
-  ImGui::SameLine(ImGui::GetStyle().WindowPadding.x + em(4.25F));
+  field("Look on");
   const auto chosen = std::ranges::find(kScopes, editor.choices.scope()) - kScopes.begin();
   if (const auto pressed = segments(options, chosen))
     attempt([&] { editor.use_scope(kScopes.at(*pressed)); });

@@ -33,7 +33,7 @@ void draw_pass(const PassStats& pass, ImVec2 size, bool on_gpu) {
   const Box inner{box.corner + ImVec2(em(0.5F), em(0.3F)), box.size - ImVec2(em(1), em(0.6F))};
   const double median = pass.microseconds.median(kHistory);
   const std::string time_text = duration_text(median);
-  if (size.y < em(2)) {
+  if (size.y < em(2.5F)) {
     const float room = inner.size.x - ImGui::CalcTextSize(time_text.c_str()).x - em(0.25F);
     draw_text(inner.at(0, 0.5F), fitted(title, room), theme::kText, {0, 0.5F});
     draw_text(inner.at(1, 0.5F), time_text, theme::kAccent, {1, 0.5F});
@@ -59,12 +59,11 @@ void draw_pass(const PassStats& pass, ImVec2 size, bool on_gpu) {
 }
 
 /// Cards with a history where they fit side by side, and otherwise a line a pass, in columns.
-void draw_passes(const RunStats& stats) {
-  constexpr int kLines = 4;
+void draw_passes(const RunStats& stats, int most_lines, float narrowest_card) {
   const int count = std::max(1, static_cast<int>(stats.passes.size()));
-  const int lines = share_of_row(count) >= em(5.5F) ? 1 : kLines;
+  const int lines = share_of_row(count) >= narrowest_card ? 1 : most_lines;
   const float gap = ImGui::GetStyle().ItemSpacing.y;
-  const ImVec2 size{std::clamp(share_of_row(divide_up(count, lines)), em(lines > 1 ? 7.5F : 5.5F), em(20)),
+  const ImVec2 size{std::clamp(share_of_row(divide_up(count, lines)), em(lines > 1 ? 6.5F : 5.5F), em(20)),
                     std::floor((ImGui::GetContentRegionAvail().y + gap) / static_cast<float>(lines) - gap)};
   for (std::size_t first = 0; first < stats.passes.size(); first += lines) {
     ImGui::BeginGroup();
@@ -174,11 +173,18 @@ void TimingPanel::draw_rates() {
 void TimingPanel::draw_summary() {
   const RunStats& stats = session_.stats();
   const std::string summary =
-      fmt::format("{}  ·  {:.1f} fps  ·  {} {}  ·  {} dropped", stats.gpu ? stats.gpu->name : "CPU", rate_,
-                  stats.gpu ? "kernels" : "filters", duration_text(chain_time(stats)), stats.dropped);
-  text(summary, theme::kDim);
-  describe("summary", summary,
-           "The backend, the frames a second, the chain's time, and the frames that were lost.");
+      fmt::format("{}\n{:.1f} fps{}", fitted(stats.gpu ? stats.gpu->name : "CPU", em(9.5F)), rate_,
+                  stats.dropped > 0 ? fmt::format(", {} dropped", stats.dropped) : "");
+  ImGui::SetCursorPosY(em(0.125F));
+  text(summary, stats.dropped > 0 ? theme::kWarning : theme::kDim);
+  describe("summary", summary, "The backend, the frames a second, and any that were lost.");
+  ImGui::SetCursorPos({em(10.5F), em(0.0625F)});
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {em(0.25F), em(0.0625F)});
+  ImGui::BeginChild("passes", {row_width() - em(2), em(2.1875F)}, {},
+                    ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_HorizontalScrollbar);
+  draw_passes(stats, 2, em(9));
+  ImGui::EndChild();
+  ImGui::PopStyleVar();
 }
 
 void TimingPanel::draw_details() {
@@ -197,7 +203,7 @@ void TimingPanel::draw_details() {
   draw_frame_path(stats, left + em(17.75F));
   ImGui::SameLine(left + em(26.75F));
   ImGui::BeginChild("passes", {0, 0}, {}, ImGuiWindowFlags_HorizontalScrollbar);
-  draw_passes(stats);
+  draw_passes(stats, 4, em(5.5F));
   ImGui::EndChild();
   ImGui::PopStyleVar();
 }

@@ -42,7 +42,7 @@ void draw_view_buttons(View& view) {
     view.zoom = 1;
   }
   ImGui::SameLine();
-  if (toggle("Looks", view.panels.looks, "Show the looks and backgrounds beside the picture (L)."))
+  if (toggle("Looks", view.panels.looks, "Show the looks under the picture (L)."))
     view.panels.looks = !view.panels.looks;
 }
 

@@ -8,6 +8,7 @@ namespace halotone::ui {
 struct View {
   bool overlay = true;  ///< Without it, nothing at all is drawn over the picture.
   PanelSettings panels;
+  Habits habits;
   bool help = false;
   bool mirror = false;
   bool divider = false;

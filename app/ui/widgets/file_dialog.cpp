@@ -4,8 +4,10 @@
 #include <utility>
 
 #include "app/base/folders.hpp"
+#include "app/files/settings.hpp"
 #include "app/ui/widgets/widgets.hpp"
 #include "kernels/base/text.hpp"
+#include "kernels/looks/looks.hpp"
 
 namespace halotone::ui {
 
@@ -17,6 +19,18 @@ void FileDialog::ask_to_open(std::string title, Use use) {
   saving_ = false;
   name_.clear();
   replacing_.clear();
+  places_ = {{"Home", home_folder()},
+             {"Desktop", user_folder("Desktop")},
+             {"Videos", user_folder("Videos")},
+             {"Pictures", user_folder("Pictures")},
+             {"Downloads", user_folder("Download")},
+             {"Downloads", home_folder() / "Downloads"},
+             {"My looks", saved_look_file("a").parent_path()},
+             {"Computer", "/"}};
+  std::error_code missing;
+  std::erase_if(places_, [&](const auto& place) { return !fs::is_directory(place.second, missing); });
+  places_.erase(std::ranges::unique(places_, {}, &std::pair<std::string, Path>::first).begin(),
+                places_.end());
   enter(folder_);
 }
 
@@ -60,6 +74,10 @@ void FileDialog::accept() {
     try {
       use_(path);
       dismiss();
+      const std::string folder = path.lexically_normal().parent_path().string();
+      std::erase(recent_, folder);
+      recent_.insert(recent_.begin(), folder);
+      recent_.resize(std::min(recent_.size(), Habits::kMostFolders));
     } catch (const std::exception& error) {
       problem_ = sentence(error.what());
     }
@@ -67,9 +85,42 @@ void FileDialog::accept() {
   focus_name_ = true;
 }
 
-void FileDialog::draw_entries() {
+void FileDialog::draw_places(float height) {
+  ImGui::BeginChild("places", {em(8), height});
+  const auto offer = [&](const std::string& label, const Path& folder) {
+    ImGui::PushID(folder.c_str());
+    if (choice(fitted(label, em(6.5F)), folder == folder_, folder.string(), label)) enter(folder);
+    ImGui::PopID();
+  };
+  text("Places", theme::kDim);
+  for (const auto& [label, folder] : places_) offer(label, folder);
+  if (!recent_.empty()) text("Recent", theme::kDim);
+  {
+    const Group group("recent");
+    for (const Path folder : recent_)
+      offer(folder.has_filename() ? folder.filename().string() : folder.string(), folder);
+  }
+  ImGui::EndChild();
+}
+
+void FileDialog::draw_preview(float height) {
+  preview_.follow(std::ranges::count(entries_, name_) > 0 ? folder_ / name_ : Path());
+  const Box box = canvas("preview", {row_width(), height}, "The file that is chosen.",
+                         preview_.pictures().empty() ? "" : preview_.facts());
+  ImGui::GetWindowDrawList()->AddRectFilled(box.corner, box.far_corner(), ink(theme::kPanel),
+                                            ImGui::GetStyle().FrameRounding);
+  ImVec2 size;
+  if (!preview_.pictures().empty()) {
+    const ImVec2 natural = to_vector(preview_.picture_size());
+    size = natural * std::max(0.0F, std::min(box.size.x / natural.x, (height - em(4)) / natural.y));
+    draw_texture(preview_.pictures().front(), {box.at(0.5F, 0.5F) - size * 0.5F, size});
+  }
+  draw_text(box.at(0.5F, 0.5F) + ImVec2(0, size.y / 2 + em(0.25F)), preview_.facts(), theme::kDim, {0.5F, 0});
+}
+
+void FileDialog::draw_entries(float height) {
   std::string picked;
-  ImGui::BeginChild("entries", {0, std::min(em(18), ImGui::GetIO().DisplaySize.y - em(12))});
+  ImGui::BeginChild("entries", {0.55F * row_width(), height});
   ImGuiListClipper visible;
   visible.Begin(static_cast<int>(entries_.size()));
   while (visible.Step()) {
@@ -88,7 +139,7 @@ void FileDialog::draw_entries() {
 }
 
 void FileDialog::draw() {
-  if (!begin_modal("file dialog", showing(), em(34))) return;
+  if (!begin_modal("file dialog", showing(), std::min(em(52), ImGui::GetIO().DisplaySize.x - em(2)))) return;
   draw_contents();
   end_modal(showing());
 }
@@ -99,7 +150,12 @@ void FileDialog::draw_contents() {
   paragraph(folder_.string());
   describe("folder", folder_.string(), "The folder on show. Type a whole path to go elsewhere.");
   ImGui::Separator();
-  draw_entries();
+  const float height = std::min(em(21), ImGui::GetIO().DisplaySize.y - em(12));
+  draw_places(height);
+  ImGui::SameLine();
+  draw_entries(height);
+  ImGui::SameLine();
+  draw_preview(height);
   ImGui::Separator();
   if (std::exchange(focus_name_, false)) ImGui::SetKeyboardFocusHere();
   ImGui::SetNextItemWidth(row_width() - em(10.75F));

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "app/base/files.hpp"
+#include "app/ui/widgets/file_pictures.hpp"
 
 namespace halotone::ui {
 
@@ -13,6 +14,9 @@ class FileDialog {
  public:
   /// If it throws, the dialog stays open and shows why.
   using Use = std::function<void(const Path&)>;
+
+  /// `recent` outlives this. It has the folders last used, latest first.
+  explicit FileDialog(std::vector<std::string>& recent) : recent_(recent) {}
 
   void ask_to_open(std::string title, Use use);
 
@@ -27,8 +31,13 @@ class FileDialog {
   void enter(const Path& folder);
   void accept();
   void draw_contents();
-  void draw_entries();
+  void draw_places(float height);
+  void draw_entries(float height);
+  void draw_preview(float height);
 
+  std::vector<std::string>& recent_;
+  std::vector<std::pair<std::string, Path>> places_;
+  FilePictures preview_{1, {400, 400}};
   std::string title_;
   Use use_;
   bool saving_ = false;

@@ -151,7 +151,7 @@ void draw_number_slider(Editor& editor, Stage& stage, const Param& param) {
   const std::string moving = row.motion() != nullptr ? "=" + excerpt(motion_text(*row.motion())) : "";
   ImGui::SetNextItemWidth(row_width() - (em(1.25F) + em(0.125F)) * (param.is_length() ? 2.0F : 1.0F));
   if (double number = row.present();
-      row.slide(number, fmt::format("{}{}\nCtrl+click to type. Right-click for the default, {}.",
+      row.slide(number, fmt::format("{}{}\nDouble-click to type. Right-click for the default, {}.",
                                     param_help(stage, param), moving, param.initial)))
     row.set(number);
   if (ImGui::IsItemClicked(ImGuiMouseButton_Right))

@@ -33,8 +33,6 @@ void set_colors(ImGuiStyle& style) {
   set(kAccentDark, {ImGuiCol_ButtonActive, ImGuiCol_Header, ImGuiCol_HeaderActive,
                     ImGuiCol_ScrollbarGrabActive, ImGuiCol_TextSelectedBg, ImGuiCol_PlotHistogram});
   set(kAccent, {ImGuiCol_CheckMark, ImGuiCol_PlotLines});
-  set(kAccent, {ImGuiCol_SliderGrab}, 0.6F);
-  set(kAccent, {ImGuiCol_SliderGrabActive}, 0.8F);
   set(kBackdrop, {ImGuiCol_ModalWindowDimBg}, 0.6F);
 #if IMGUI_VERSION_NUM >= 19280
   set(kField, {ImGuiCol_CheckboxSelectedBg});

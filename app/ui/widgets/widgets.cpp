@@ -36,9 +36,11 @@ void tip(std::string_view help, const Texture* picture) {
       !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled))
     return;
   ImGui::PushStyleVar(ImGuiStyleVar_Alpha, 1);
-  // A picture stands left of its panel, where it covers none of the others.
+  // A picture stands above its panel, where it covers none of the others.
   if (picture != nullptr)
-    ImGui::SetNextWindowPos(ImGui::GetWindowPos() - ImVec2(em(1), 0), ImGuiCond_Always, {1, 0});
+    ImGui::SetNextWindowPos(
+        {std::min(ImGui::GetItemRectMin().x, io.DisplaySize.x - em(22)), ImGui::GetWindowPos().y - em(0.5F)},
+        ImGuiCond_Always, {0, 1});
   ImGui::BeginTooltip();
   if (picture != nullptr) {
     const ImVec2 size{em(20), em(15)};
@@ -106,8 +108,54 @@ bool checkbox(const std::string& label, bool& value, std::string_view help) {
   return changed;
 }
 
+namespace {
+
+/// A bar that fills, with no handle to cover the number. A double click is for typing, so it takes back what
+/// its first click did. `slide` is Dear ImGui's slider, and `least` the smallest number that it tells from
+/// zero.
+template <class Number, class Slide>
+bool bar_slider(const char* id, Number& value, double low, double high, ImGuiSliderFlags flags, double least,
+                const Slide& slide) {
+  static std::pair<ImGuiID, Number> clicked;
+  const ImGuiID self = ImGui::GetID(id);
+  const Number before = value;
+  const Box box{ImGui::GetCursorScreenPos(), {ImGui::CalcItemWidth(), ImGui::GetFrameHeight()}};
+  const auto scaled = [&](double number) {
+    return (flags & ImGuiSliderFlags_Logarithmic) != 0 ? std::log(std::max(number, least)) : number;
+  };
+  const double share =
+      std::clamp((scaled(value) - scaled(low)) / std::max(scaled(high) - scaled(low), 1e-9), 0.0, 1.0);
+  const bool hovered = ImGui::IsWindowHovered() && ImGui::IsMouseHoveringRect(box.corner, box.far_corner());
+  ImDrawList& draw = *ImGui::GetWindowDrawList();
+  const float rounding = ImGui::GetStyle().FrameRounding;
+  draw.AddRectFilled(box.corner, box.far_corner(),
+                     ImGui::GetColorU32(hovered ? ImGuiCol_FrameBgHovered : ImGuiCol_FrameBg), rounding);
+  draw.PushClipRect(box.corner, box.at(static_cast<float>(share), 1), true);
+  draw.AddRectFilled(box.corner, box.far_corner(), ink(theme::kAccentDark, 0.75F * ImGui::GetStyle().Alpha),
+                     rounding);
+  draw.PopClipRect();
+
+  ImGuiIO& io = ImGui::GetIO();
+  const bool types = hovered && clicked.first == self && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) &&
+                     !io.WantTextInput;
+  if (types) value = clicked.second;
+  const bool held = std::exchange(io.KeyCtrl, io.KeyCtrl || types);
+  constexpr std::array kUnseen{ImGuiCol_FrameBg, ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive,
+                               ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive};
+  for (const ImGuiCol role : kUnseen) ImGui::PushStyleColor(role, ImU32{0});
+  slide();
+  ImGui::PopStyleColor(kUnseen.size());
+  io.KeyCtrl = held;
+  if (ImGui::IsItemActivated() && !types) clicked = {self, before};
+  return value != before;
+}
+
+}  // namespace
+
 bool slider(const char* id, int& value, int low, int high, std::string_view help, ImGuiSliderFlags flags) {
-  const bool changed = ImGui::SliderInt(id, &value, low, high, "%d", flags | ImGuiSliderFlags_AlwaysClamp);
+  const bool changed = bar_slider(id, value, low, high, flags, 0.1, [&] {
+    ImGui::SliderInt(id, &value, low, high, "%d", flags | ImGuiSliderFlags_AlwaysClamp);
+  });
   describe(id, std::to_string(value), help);
   return changed;
 }
@@ -116,8 +164,10 @@ bool slider(const char* id, double& value, double low, double high, std::string_
             std::string_view unit, ImGuiSliderFlags flags) {
   std::string format = "%.2f";
   for (const char letter : unit) format.append(letter == '%' ? 2 : 1, letter);
-  const bool changed = ImGui::SliderScalar(id, ImGuiDataType_Double, &value, &low, &high, format.c_str(),
-                                           flags | ImGuiSliderFlags_AlwaysClamp);
+  const bool changed = bar_slider(id, value, low, high, flags, 0.01, [&] {
+    ImGui::SliderScalar(id, ImGuiDataType_Double, &value, &low, &high, format.c_str(),
+                        flags | ImGuiSliderFlags_AlwaysClamp);
+  });
   describe(id, fmt::format("{}{}", value, unit), help);
   return changed;
 }

@@ -1,4 +1,4 @@
-#include "app/devices/sound_input.hpp"
+#include "app/devices/sound_stream.hpp"
 
 #include <fmt/format.h>
 #include <pulse/pulseaudio.h>
@@ -10,7 +10,7 @@
 
 namespace halotone {
 
-SoundInput::SoundInput(int rate, double chunk_seconds)
+SoundStream::SoundStream(Direction direction, int rate, double delay)
     : rate_(rate),
       loop_(pa_mainloop_new(), pa_mainloop_free),
       context_(pa_context_new(pa_mainloop_get_api(loop_.get()), "halotone"),
@@ -20,15 +20,15 @@ SoundInput::SoundInput(int rate, double chunk_seconds)
                }),
       stream_(nullptr, pa_stream_unref) {
   try {
-    connect(chunk_seconds);
+    connect(direction, delay);
   } catch (const Error& error) {
-    throw Error(fmt::format(
-        "cannot open the microphone: {}. Check that PipeWire or PulseAudio is running and has an input.",
-        error.what()));
+    throw Error(
+        fmt::format("cannot open the {}: {}. Check that PipeWire or PulseAudio is running and has one.",
+                    direction == Direction::In ? "microphone" : "speaker", error.what()));
   }
 }
 
-void SoundInput::connect(double chunk_seconds) {
+void SoundStream::connect(Direction direction, double delay) {
   constexpr double kPatience = 5;
   const auto await = [&, end = now() + kPatience](const auto& ready) {
     while (!ready()) {
@@ -37,24 +37,30 @@ void SoundInput::connect(double chunk_seconds) {
     }
   };
   if (!context_) throw Error("no sound server");
-  require(pa_context_connect(context_.get(), nullptr, PA_CONTEXT_NOFLAGS, nullptr) >= 0);
+  require(pa_context_connect(context_.get(), nullptr,
+                             direction == Direction::In ? PA_CONTEXT_NOFLAGS : PA_CONTEXT_NOAUTOSPAWN,
+                             nullptr) >= 0);
   await([&] { return pa_context_get_state(context_.get()) == PA_CONTEXT_READY; });
   const pa_sample_spec spec{PA_SAMPLE_S16NE, static_cast<std::uint32_t>(rate_), kChannels};
-  const pa_buffer_attr buffering{.maxlength = ~0U,
-                                 .fragsize = static_cast<std::uint32_t>(
-                                     pa_usec_to_bytes(static_cast<pa_usec_t>(1e6 * chunk_seconds), &spec))};
+  const auto bytes = static_cast<std::uint32_t>(pa_usec_to_bytes(static_cast<pa_usec_t>(1e6 * delay), &spec));
+  const pa_buffer_attr buffering{
+      .maxlength = ~0U, .tlength = bytes, .prebuf = ~0U, .minreq = ~0U, .fragsize = bytes};
   const auto flags = static_cast<pa_stream_flags_t>(PA_STREAM_INTERPOLATE_TIMING |
                                                     PA_STREAM_AUTO_TIMING_UPDATE | PA_STREAM_ADJUST_LATENCY);
-  stream_.reset(pa_stream_new(context_.get(), "recording", &spec, nullptr));
-  require(stream_ && pa_stream_connect_record(stream_.get(), nullptr, &buffering, flags) >= 0);
+  stream_.reset(
+      pa_stream_new(context_.get(), direction == Direction::In ? "recording" : "clip", &spec, nullptr));
+  require(stream_ &&
+          (direction == Direction::In ? pa_stream_connect_record(stream_.get(), nullptr, &buffering, flags)
+                                      : pa_stream_connect_playback(stream_.get(), nullptr, &buffering, flags,
+                                                                   nullptr, nullptr)) >= 0);
   await([&] { return pa_stream_get_state(stream_.get()) == PA_STREAM_READY; });
 }
 
-void SoundInput::require(bool done) const {
+void SoundStream::require(bool done) const {
   if (!done) throw Error(pa_strerror(pa_context_errno(context_.get())));
 }
 
-void SoundInput::turn(double seconds) {
+void SoundStream::turn(double seconds) {
   if (pa_mainloop_prepare(loop_.get(), static_cast<int>(1e6 * seconds)) >= 0 &&
       pa_mainloop_poll(loop_.get()) >= 0)
     pa_mainloop_dispatch(loop_.get());
@@ -62,7 +68,23 @@ void SoundInput::turn(double seconds) {
           (!stream_ || PA_STREAM_IS_GOOD(pa_stream_get_state(stream_.get()))));
 }
 
-std::optional<SoundInput::Chunk> SoundInput::read(double seconds) {
+std::optional<double> SoundStream::await_room(std::size_t count, double seconds) {
+  for (const double end = now() + seconds; now() < end; turn(std::max(0.0, end - now()))) {
+    pa_usec_t latency = 0;
+    if (pa_stream_writable_size(stream_.get()) >= count * sizeof(std::int16_t) &&
+        pa_stream_get_latency(stream_.get(), &latency, nullptr) >= 0)
+      return now() + static_cast<double>(latency) / 1e6;
+  }
+  return std::nullopt;
+}
+
+void SoundStream::write(std::span<const std::int16_t> samples) {
+  require(pa_stream_write(stream_.get(), samples.data(), samples.size_bytes(), nullptr, 0,
+                          PA_SEEK_RELATIVE) >= 0);
+  turn(0);
+}
+
+std::optional<SoundStream::Chunk> SoundStream::read(double seconds) {
   for (const double end = now() + seconds; now() < end;) {
     const void* data = nullptr;
     std::size_t bytes = 0;
