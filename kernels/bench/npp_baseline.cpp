@@ -184,10 +184,10 @@ class Referee {
       : stream_(stream),
         context_(context_for(gpu)),
         expected_(converted(expected, Format::Bgr)),
-        packed_(workspace.upload(picture)),
+        packed_(on_card(picture, workspace)),
         output_(workspace.image({picture.size(), Format::Bgra})) {
     const Image wide = converted(picture, Format::Bgra);
-    for (ImageView& copy : expanded_) copy = workspace.upload(wide.view());
+    for (ImageView& copy : expanded_) copy = on_card(wide.view(), workspace);
     stream.synchronize();
   }
 
@@ -203,13 +203,17 @@ class Referee {
     cuda::copy(result.view().data, output_.data, bytes, stream_);
     stream_.synchronize();
 
-    const cv::Rect inside(kMaxBlurRadius, kMaxBlurRadius, output_.width - 2 * kMaxBlurRadius,
-                          output_.height - 2 * kMaxBlurRadius);
     const Image colors = converted(result.view(), Format::Bgr);
-    const auto distance = [&](int norm) {
-      return cv::norm(as_mat(colors.view())(inside), as_mat(expected_.view())(inside), norm);
-    };
-    const double mean = distance(cv::NORM_L1) / (3.0 * inside.area());
+    double sum = 0, count = 0;
+    int most = 0;
+    for (int y = kMaxBlurRadius; y < output_.height - kMaxBlurRadius; ++y) {
+      for (int x = 3 * kMaxBlurRadius; x < 3 * (output_.width - kMaxBlurRadius); ++x, ++count) {
+        const int error = std::abs(colors.view().row(y)[x] - expected_.view().row(y)[x]);
+        sum += error;
+        most = std::max(most, error);
+      }
+    }
+    const double mean = sum / count;
     if (mean > kGrossError) throw Error(fmt::format("it is off by {:.1f} levels on average", mean));
 
     // The four-channel forms are given their input already expanded, and are not charged for that.
@@ -221,10 +225,16 @@ class Referee {
     return {.time = bench.time(work, result.layout()),
             .form = candidate.name,
             .mean_error = mean,
-            .max_error = static_cast<int>(distance(cv::NORM_INF))};
+            .max_error = most};
   }
 
  private:
+  ImageView on_card(ConstImageView picture, cuda::Workspace& workspace) const {
+    const ImageView copy = workspace.image(picture.layout());
+    cuda::copy(copy, picture, stream_);
+    return copy;
+  }
+
   const cuda::Stream& stream_;
   NppStreamContext context_;
   Image expected_;
