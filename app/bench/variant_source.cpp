@@ -73,7 +73,7 @@ const SourceNote* note_on(std::string_view launcher) {
         "write_quad("},
        SharedAccess{4, "This is each cell's colour being stored."}},
       {"wavefront_launcher",
-       {"Word pixels[kWarp][kChunk + 1]", "dither_diffused(", "__global__", "advance_wave("},
+       {"Word pixels[kWarp][kChunk + 1]", "dither_diffused(", "__global__", "advance_wave<"},
        SharedAccess{4 * 17, "Each thread has a row of 16 pixels, and a word of padding."}},
       {"multiply_direct_launcher", {"BLOCK multiply_direct(", "out.set("}},
       {"multiply_shared_launcher",
