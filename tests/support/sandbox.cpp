@@ -127,6 +127,10 @@ Words files_in(const Path& folder) {
 Words program(const Words& arguments) { return Words{built("halotone")} + arguments; }
 
 Words camera_environment(const Words& more) {
+#ifdef __SANITIZE_THREAD__
+  return more;  // It cannot start a program that has the simulated camera.
+#endif
+
   // AddressSanitizer would otherwise insist on being loaded first. Mesa keeps memory until exit.
   return Words{"LD_PRELOAD=" + built("fake-camera.so"), "FAKE_CAMERA_CONTROL=" + fs::current_path().string(),
                "ASAN_OPTIONS=verify_asan_link_order=0"} +
