@@ -295,7 +295,7 @@ Arguments parse_arguments(int argc, char** argv) {
   list_app->add_option("WHAT", list.what, "What to list")
       ->required()
       ->check(one_of({"cameras", "filters", "palettes", "looks"}));
-  list_app->add_option("NAME", list.name, "With looks: print this look's chain");
+  list_app->add_option("NAME", list.name, "Print this look's chain, or this filter's exact formula");
   list_app->add_flag("--markdown", list.markdown, "Print the filters as the manual's reference page");
   ControlArguments control;
   CLI::App* control_app = app.add_subcommand("control", "Drive the running viewer, or a live render");

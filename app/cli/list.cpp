@@ -27,32 +27,40 @@ void list_cameras_and_modes() {
   }
 }
 
+void print_filter(const Filter& filter) {
+  fmt::print("{:<12} {}\n", filter.name, filter.help);
+  for (const Param& param : filter.params)
+    fmt::print("  {:<20} {} Takes {}.\n", fmt::format("{}={}", param.key, param.initial), param.help,
+               accepted_values(param));
+  fmt::print("  {:<20} {}\n", "variant=auto", join(filter.variants, ", ", &Variant::name));
+}
+
+void explain_filter(const Filter& filter) {
+  print_filter(filter);
+  for (const Variant& variant : filter.variants) fmt::print("    {:<18} {}\n", variant.name, variant.idea);
+  fmt::print("\n{}\n", filter.formula);
+}
+
 void list_filters() {
-  for (const Filter& filter : registry().filters()) {
-    fmt::print("{:<12} {}\n", filter.name, filter.help);
-    for (const Param& param : filter.params) {
-      fmt::print("  {:<20} {} Takes {}.\n", fmt::format("{}={}", param.key, param.initial), param.help,
-                 accepted_values(param));
-    }
-    fmt::print("  {:<20} {}\n", "variant=auto", join(filter.variants, ", ", &Variant::name));
-  }
+  for (const Filter& filter : registry().filters()) print_filter(filter);
   fmt::print("{:<12} {}\n  {:<20} Its sliders are the other keys. 'halotone kernel new effect' writes one.\n",
              kCustomFilter, unloaded_effect().help, "file=FILE.cu");
 }
 
 void print_filter_reference() {
   fmt::print(
-      "# Filters\n\n`halotone list filters --markdown` writes this page. [Using "
-      "halotone](usage.md#chain-text) shows how to chain\n"
-      "filters. Every variant, block shape and backend gives the same bytes, fused or not. Variants go from "
-      "plain to tuned. `custom` runs\n[an effect of your own](kernels.md).\n");
+      "# Filters\n\nThese are the stages of [chain text](usage.md#chain-text). Every variant, block shape "
+      "and backend gives "
+      "the same bytes.\n`halotone list filters NAME` prints a filter's exact formula, and the idea of each "
+      "variant. "
+      "`halotone list filters --markdown`\nwrites this page.\n");
   for (const Filter& filter : registry().filters()) {
     fmt::print("\n## {}\n\n{}\n\n| Parameter | Default | Takes | Meaning |\n| --- | --- | --- | --- |\n",
                filter.name, filter.help);
     for (const Param& param : filter.params)
       fmt::print("| `{}` | {} | {} | {} |\n", param.key, param.initial, accepted_values(param), param.help);
-    fmt::print("\n**Result.** {}\n\n| Variant | Idea |\n| --- | --- |\n", filter.formula);
-    for (const Variant& variant : filter.variants) fmt::print("| `{}` | {} |\n", variant.name, variant.idea);
+    if (filter.variants.size() > 1)
+      fmt::print("\nVariants, from plain to tuned: {}.\n", join(filter.variants, ", ", &Variant::name));
   }
 }
 
@@ -61,8 +69,10 @@ void print_filter_reference() {
 void run_command(const ListArguments& arguments) {
   if (arguments.markdown && arguments.what != "filters")
     throw UsageError("--markdown goes only with 'list filters'.");
-  if (arguments.name && arguments.what != "looks") throw UsageError("a NAME goes only with 'list looks'.");
-  if (arguments.name) {
+  if (arguments.name && arguments.what == "filters") {
+    explain_filter(registry().find(*arguments.name));
+  } else if (arguments.name) {
+    if (arguments.what != "looks") throw UsageError("a NAME goes only with 'list looks' or 'list filters'.");
     fmt::print("{}\n", chain_text(load_look(*arguments.name)));
   } else if (arguments.what == "cameras") {
     list_cameras_and_modes();

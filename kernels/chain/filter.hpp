@@ -21,7 +21,7 @@ class Wiring;
 struct Filter {
   std::string_view name;
   std::string_view help;
-  std::string_view formula;  ///< The exact result, as the manual states it.
+  std::string_view formula;  ///< The exact result, as `list filters NAME` prints it.
   std::vector<Param> params;
   std::vector<Variant> variants;  ///< From plain to tuned. The planner takes the last that can run.
 

@@ -1,7 +1,14 @@
 #pragma once
 
 // From HLG, PQ or a wide gamut to ordinary video: to light, into BT.709's primaries, and back to levels
-// through a curve that leaves mid-tones alone and rolls highlights off. docs/sources.md states the curves.
+// through a curve that leaves mid-tones alone and rolls highlights off.
+//
+// HLG is taken for a screen of 1,000 cd/m², with a system gamma of 1.2 on each channel. PQ's peak is the
+// file's MaxCLL, or its mastering screen's, or 1,000. Light is scaled so that white is 203 cd/m², and
+// converted to BT.709's primaries. Each channel is kept up to 0.65 of white. Above that, Reinhard's extended
+// curve takes the peak to 1, so that white becomes 235. Then comes a gamma of 1/2.4. Wide-gamut SDR takes the
+// same path with no roll-off, and comes back through its own curve. Linear light and gamma 2.8 come back
+// through sRGB's.
 
 #include <cstring>
 

@@ -1,4 +1,4 @@
-// The drawing filters: answers worked out from docs/drawing.md, and what each must look like.
+// The drawing filters: answers worked out from kernels/filters/cells/README.md, and what each must look like.
 
 #include <fmt/format.h>
 #include <opencv2/imgproc.hpp>

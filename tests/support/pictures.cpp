@@ -1,5 +1,7 @@
 #include "tests/support/pictures.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>

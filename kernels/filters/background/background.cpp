@@ -83,7 +83,7 @@ Filter background_filter() {
   return {.name = "background",
           .help = "Blurs or replaces what is behind the person.",
           .formula =
-              "With m the [person's mask](people.md#the-mask) and b a channel of the backdrop, "
+              "With m the person's mask and b a channel of the backdrop, "
               "`b + (((v - b) * (m + (m >> 7)) + 128) >> 8)`. `transparent` multiplies alpha by m instead. A "
               "file is cropped "
               "about its middle to fill the picture, and a clip loops on the source's clock. `blur` is "

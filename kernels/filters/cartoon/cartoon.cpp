@@ -11,7 +11,7 @@ Filter cartoon_filter() {
           .formula =
               "Four rounds of smoothing that keeps edges, gray cut into `shades` with hue kept, and ink "
               "where the "
-              "picture is darker than its surroundings. [Drawing filters](drawing.md#cartoon) has each step.",
+              "picture is darker than its surroundings. kernels/filters/cells/README.md has each step.",
           .params = {line_size_param(), line_level_param("15"),
                      labelled("Ink", {"ink", "How dark the lines are.", Real, "0.9", 0, 1}),
                      labelled("Flatness",

@@ -33,7 +33,7 @@ Filter follow_filter() {
   return {.name = "follow",
           .help = "Keeps people framed. It runs first, wherever it stands.",
           .formula =
-              "A window of the crop's shape, which [follows the faces](people.md#following). Each pixel is "
+              "A window of the crop's shape, which follows the faces. Each pixel is "
               "the mean of enough "
               "bilinear samples of it to cover the pixel.",
           .params = {labelled("Most zoom", {"zoom", "How far it may zoom in, where nothing is cropped.",

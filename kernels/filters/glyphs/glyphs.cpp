@@ -17,7 +17,7 @@ Filter glyphs_filter() {
           .formula =
               "A box of 3×5 cells takes the stroke that runs along a strong edge, or else the character "
               "whose ink "
-              "best matches its gray. [Drawing filters](drawing.md#glyphs) has each step.",
+              "best matches its gray. kernels/filters/cells/README.md has each step.",
           .params = {labelled("Text size",
                               length_param("size", "The height of a character, to the nearest five pixels.",
                                            Real, "1.8%", 5, 160)),

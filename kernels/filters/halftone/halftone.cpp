@@ -49,7 +49,7 @@ Filter halftone_filter() {
               "Each ink's dots cover the share of the paper that its tone asks for. Black's screen lies at "
               "`angle`, "
               "cyan's 30° less, magenta's 30° more and yellow's 45° less. "
-              "[Drawing filters](drawing.md#halftone) has each step.",
+              "kernels/filters/cells/README.md has each step.",
           .params = {labelled("Dot spacing", length_param("pitch", "Pixels from one dot to the next.", Real,
                                                           "1.1%", 3, 128)),
                      {.key = "inks",

@@ -23,7 +23,7 @@ Filter hatch_filter() {
       .help = "A pencil drawing on paper: single lines, and hatching for shade.",
       .formula =
           "`cartoon`'s lines, over three layers of strokes that come in as gray falls below 215, 130 and 70. "
-          "[Drawing filters](drawing.md#hatch) has each step.",
+          "kernels/filters/cells/README.md has each step.",
       .params = {line_size_param(), line_level_param("10"),
                  labelled("Stroke spacing", length_param("spacing", "Pixels from one stroke to the next.",
                                                          Real, "0.95%", 2, 128)),

@@ -103,9 +103,7 @@ Filter levels_filter() {
   return {
       .name = "levels",
       .help = "Corrects the exposure of a dim or backlit face, and leaves a well lit one as it is.",
-      .formula =
-          "One curve on each channel, made for each frame. [Any "
-          "light](people.md#any-light) defines it.",
+      .formula = "One curve on each channel, made for each frame. docs/people.md defines it.",
       .params = levels_params(),
       .variants = {kVectorized},
       .pixel_ops = [](const Stage&, Layout) -> std::optional<PixelOps> { return PixelOps{op::LiveCurve()}; },

@@ -125,7 +125,7 @@ Filter outline_filter() {
           "and the border "
           "repeated: `ink = 4 * (|gx| + |gy| - 4 * level)`, clamped to 0..255. The pixel is multiplied, "
           "as in `multiply`, by `255 - round(ink * round(255 * strength) / 255)`. `lines=single` draws the "
-          "[lines](drawing.md#lines) of `cartoon`.",
+          "lines of `cartoon`.",
       .params = {labelled("Cut-off",
                           {"level", "The step in brightness at which ink begins. Lower draws more lines.",
                            Integer, "24", 0, 255}),

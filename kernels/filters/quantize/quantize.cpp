@@ -173,7 +173,7 @@ Filter quantize_filter() {
       .formula =
           "The palette colour at the least squared distance, the first on a tie: in 8-bit sRGB, or in Oklab "
           "scaled by 1024. `match=luma` sorts the palette by gray and gives its n colours the levels "
-          "`round(255 * i / (n - 1))`. [Palettes and looks](palettes.md#dither) defines the dithers.",
+          "`round(255 * i / (n - 1))`. kernels/palette defines the dithers.",
       .params = quantize_params(),
       .variants = {{"naive", "Tries every colour, with roots and powers, from global memory.",
                     HALOTONE_LAUNCHER(quantize_naive_launcher), brute_force<0>, unless_per_pixel},

@@ -20,7 +20,7 @@ Filter tape_filter() {
           "Rows shift, colour is averaged along them, brightness rings, and noise is added. Every draw is a "
           "hash "
           "of the place and the frame's time, so a frame is the same on every run. "
-          "[Drawing filters](drawing.md#tape) has each step.",
+          "kernels/filters/cells/README.md has each step.",
       .params =
           {labelled("Line height", length_param("size", "The height of one of the tape's lines, in pixels.",
                                                 Real, "0.28%", 0.5, 32)),

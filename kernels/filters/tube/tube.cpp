@@ -56,7 +56,7 @@ Filter tube_filter() {
               "The picture is read from a place that bends outwards, multiplied by the beam and the "
               "phosphor, given "
               "the glow of its highlights, and seen through the glass. "
-              "[Drawing filters](drawing.md#tube) has each step.",
+              "kernels/filters/cells/README.md has each step.",
           .params = {labelled("Line spacing", length_param("pitch", "Pixels from one scanline to the next.",
                                                            Real, "0.75%", 3, 128)),
                      labelled("Scanlines",
