@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(halotone VERSION 1.1.0 DESCRIPTION "Real-time GPU video filter viewer" LANGUAGES C CXX)
+project(halotone VERSION 1.2.0 DESCRIPTION "Real-time GPU video filter viewer" LANGUAGES C CXX)
 
 option(HALOTONE_CUDA "Build the CUDA backend if the CUDA Toolkit is found" ON)
 option(HALOTONE_TESTS "Build the tests" OFF)
