@@ -71,8 +71,9 @@ class GpuRoute final : public Route {
   }
 
  private:
+    /// GS_BGRA is only the order in which OBS uploads. CUDA sees the texture's own, which is RGBA.
   [[nodiscard]] halotone_image image_of(const Side& side) const {
-    return plugin::packed_image(HALOTONE_BGRA, width_, height_, side.pixels.get(), 0, HALOTONE_DEVICE);
+    return plugin::packed_image(HALOTONE_RGBA, width_, height_, side.pixels.get(), 0, HALOTONE_DEVICE);
   }
 
   int gpu_;
