@@ -71,7 +71,7 @@ class GpuRoute final : public Route {
   }
 
  private:
-    /// GS_BGRA is only the order in which OBS uploads. CUDA sees the texture's own, which is RGBA.
+  /// GS_BGRA is only the order in which OBS uploads. CUDA sees the texture's own, which is RGBA.
   [[nodiscard]] halotone_image image_of(const Side& side) const {
     return plugin::packed_image(HALOTONE_RGBA, width_, height_, side.pixels.get(), 0, HALOTONE_DEVICE);
   }
