@@ -137,21 +137,6 @@ void make_uneven(std::vector<std::uint8_t>& jpeg, unsigned turn) {
   jpeg.insert(jpeg.begin() + 2, comment.begin(), comment.end());
 }
 
-double thread_seconds() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
-}
-
-struct OwnCost {
-  double seconds = 0;
-
-  OwnCost() = default;
-  OwnCost(const OwnCost&) = delete;
-  OwnCost& operator=(const OwnCost&) = delete;
-  ~OwnCost() { std::ofstream(setting("FAKE_CAMERA_CPU", "/dev/null")) << seconds << '\n'; }
-};
-
 const std::vector<std::uint8_t>& fixed_frame() {
   static const std::vector<std::uint8_t> kBytes = [] {
     std::ifstream file(setting("FAKE_CAMERA_FRAME", "/dev/null"), std::ios::binary);
@@ -244,8 +229,6 @@ void Handle::fill_next() {
     arm(1.2);
     return;
   }
-  static OwnCost cost;
-  const double begun = thread_seconds();
   // The picture spells the monotonic clock in hundredths of a second, so a test can tell when it was taken.
   timespec time{};
   clock_gettime(CLOCK_MONOTONIC, &time);
@@ -268,7 +251,6 @@ void Handle::fill_next() {
     if (sequence % 8 != 0) state.bytesused /= 2;
   }
   std::ranges::copy(bytes, memory_.subspan(*done_ * offset_step_).begin());
-  cost.seconds += thread_seconds() - begun;
 }
 
 int Handle::enqueue(const v4l2_buffer& buffer) {

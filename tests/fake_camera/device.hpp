@@ -10,7 +10,6 @@
 //   FAKE_CAMERA_COLOR     bt709 or full: how YUV is coded and tagged, instead of BT.601's video range.
 //   FAKE_CAMERA_WARM_UP   seconds from each start of the stream to its first frame.
 //   FAKE_CAMERA_FRAME     a file that holds the bytes of every frame, instead of the bars.
-//   FAKE_CAMERA_CPU       a file that gets the seconds of CPU time spent on filling buffers.
 //   FAKE_CAMERA_CONTROL   a folder. While it holds a file of one of these names, the camera is so:
 //     unplugged, stalled, busy, denied
 //     corrupt, garbled    every fourth JPEG is damaged, or every one
