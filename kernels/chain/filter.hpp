@@ -57,6 +57,8 @@ struct Filter {
   bool may_see_room = false;
   /// It chooses the part of the source that the chain is given, so it runs first wherever it stands.
   bool reframes = false;
+  /// It enlarges a pixelated picture first, so its percentages are of the full height.
+  bool enlarges = false;
   bool removes_color = false;  ///< It writes only gray.
 
   /// For a filter with a palette: whether hue has a say in which colour a pixel gets. Null for never.

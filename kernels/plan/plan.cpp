@@ -83,8 +83,7 @@ class Planner final : public Wiring {
     for (place_ = 0; place_ < std::ssize(chain_); ++place_) {
       const Stage& stage = chain_[place_];
       builder_.stage = stage.id;
-      if (stage.enabled && !stage.filter->reframes)
-        add_stage(in_pixels(stage, layout_of(layers_.color).size.height));
+      if (stage.enabled && !stage.filter->reframes) add_stage(in_pixels_for(stage, layers_));
       if (!stage.name.empty()) named_[stage.name] = layers_;
     }
     std::vector<Pass>& passes = builder_.plan.passes;
@@ -178,6 +177,10 @@ class Planner final : public Wiring {
   }
 
  private:
+  [[nodiscard]] Stage in_pixels_for(const Stage& stage, const ColorAndAlpha& picture) const {
+    return in_pixels(stage, (stage.filter->enlarges ? framed_size() : layout_of(picture.color).size).height);
+  }
+
   /// Every picture reaches a stage through this, unless the stage's filter says that it may see the room.
   ColorAndAlpha without_room(const ColorAndAlpha& picture) {
     const auto found = with_room_.find(picture.color);
@@ -185,7 +188,7 @@ class Planner final : public Wiring {
     if (!found->second) {
       const ColorAndAlpha given = std::exchange(layers_, picture);
       const StageId asker = std::exchange(builder_.stage, hider_->id);
-      found->second = hider_->filter->wire(in_pixels(*hider_, layout_of(picture.color).size.height), *this);
+      found->second = hider_->filter->wire(in_pixels_for(*hider_, picture), *this);
       layers_ = given;
       builder_.stage = asker;
     }

@@ -4,6 +4,7 @@
 
 #include "kernels/looks/cube_reader.hpp"
 #include "tests/support/clips.hpp"
+#include "tests/support/faces.hpp"
 #include "tests/support/pictures.hpp"
 
 namespace halotone::test {
@@ -100,6 +101,16 @@ TEST_P(FinishingTest, ALogoLiesInItsPlaceByItsAlpha) {
     EXPECT_TRUE(
         same(run(text, scene({131, 67})).view(), run_on_cpu(chain_of(text), scene({131, 67}).view()).view()))
         << text;
+}
+
+TEST_P(FinishingTest, PercentagesAfterPixelateAreOfThePictureThatIsEnlarged) {
+  write_logo();
+  const Image picture = astronaut({160, 100});
+  const auto after_cells = [&](const std::string& text) { return run("pixelate:cell=10," + text, picture); };
+  EXPECT_TRUE(same(after_cells("overlay:file=logo.png:size=20%:margin=5%").view(),
+                   after_cells("overlay:file=logo.png:size=20:margin=5").view()));
+  HALOTONE_NEEDS_PERSON_MODEL()
+  EXPECT_TRUE(same(after_cells("background:k=20%").view(), after_cells("background:k=20").view()));
 }
 
 TEST_P(FinishingTest, ALogoShowsWhereThePictureIsTransparent) {

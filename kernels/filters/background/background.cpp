@@ -109,6 +109,7 @@ Filter background_filter() {
           .finds_person = [](const Stage&) { return true; },
           .keeps_colors = [](const Stage& stage) { return fill_of(stage).name == "transparent"; },
           .hides_room = [](const Stage& stage) { return !only_samples(stage); },
+          .enlarges = true,
           .label = "Background"};
 }
 

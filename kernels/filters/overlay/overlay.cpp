@@ -119,6 +119,7 @@ Filter overlay_filter() {
             return Layout{input.size, lays_alpha(stage) ? Format::Gray : Format::Bgr};
           },
       .wire = wire_overlay,
+      .enlarges = true,
       .label = "Logo or frame"};
 }
 
