@@ -131,8 +131,8 @@ VideoEncoder::VideoEncoder(const OutputOptions& options, Size size, Take take)
     usual.options += ":threads=1";
     // Left to itself, libav gives a smaller picture more bits a block.
     std::int64_t bits = 0;
-    if ((context_ = try_open(usual, options, size)))
-      av_opt_get_int(context_->priv_data, "bits_per_mb", 0, &bits);
+    context_ = try_open(usual, options, size);
+    if (context_) av_opt_get_int(context_->priv_data, "bits_per_mb", 0, &bits);
     open_prores_ = [options, size, usual, bits](int rows, int quantizer) {
       EncoderSetup setup = usual;
       setup.options += fmt::format(":bits_per_mb={}:global_quality={}", bits, quantizer * FF_QP2LAMBDA);
