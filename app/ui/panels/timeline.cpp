@@ -54,7 +54,7 @@ void Timeline::play_sound() {
   if (const std::string clip = info.seekable && info.has_tracks && !is_scripted_ ? info.name : "";
       std::exchange(sounding_, clip) != clip) {
     speaker_.reset();
-    if (!clip.empty()) speaker_.emplace(clip);
+    if (!clip.empty()) speaker_ = std::make_unique<Speaker>(clip);
   }
   if (speaker_) speaker_->follow(player.epoch(), habits_.muted ? 0 : habits_.volume);
 }

@@ -37,7 +37,7 @@ class Timeline {
   std::vector<float> waveform_;
   double waveform_at_ = 0;
   std::string sounding_;  // The clip that the speaker has.
-  std::optional<Speaker> speaker_;
+  std::unique_ptr<Speaker> speaker_;
 };
 
 }  // namespace halotone::ui
