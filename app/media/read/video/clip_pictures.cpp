@@ -40,12 +40,15 @@ void apply_crop(AVFrame& picture, const AVCodecParameters& video, Rect crop) {
 double pixel_aspect_of(const VideoPackets& packets, AVFrame& picture, Rect crop) {
   const AVRational aspect = av_guess_sample_aspect_ratio(&packets.input(), &packets.stream(), &picture);
   if (aspect.num <= 0) return 1;
+  if (crop.empty() || !av::is_format(packets.input(), "matroska")) return av_q2d(aspect);
   const AVCodecParameters& video = *packets.stream().codecpar;
-  if (LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(61, 5, 100) || crop.empty() ||
-      !av::is_format(packets.input(), "matroska") || aspect.num == aspect.den ||
-      av_cmp_q(aspect, picture.sample_aspect_ratio) == 0)
-    return av_q2d(aspect);
-  return av_q2d(aspect) * video.width / video.height * crop.size.height / crop.size.width;
+  const double by_crop = 1.0 * video.width / video.height * crop.size.height / crop.size.width;
+  const double of_whole =
+      av_q2d(aspect) / (LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(61, 5, 100) ? by_crop : 1);
+  for (const double own : {1.0, av_q2d(picture.sample_aspect_ratio)}) {
+    if (std::abs(of_whole - own) < 1e-3) return own;
+  }
+  return of_whole * by_crop;
 }
 
 using Owners = std::array<std::shared_ptr<const void>, 3>;
