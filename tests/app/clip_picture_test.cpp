@@ -218,8 +218,9 @@ TEST_F(ClipPictureTest, ColourTagsAreFollowedOrRefusedByName) {
     write_file("raw", std::string(256, static_cast<char>(samples.r)) +
                           std::string(256, static_cast<char>(samples.g)) +
                           std::string(256, static_cast<char>(samples.b)));
-    ffmpeg("-y -f rawvideo -pix_fmt yuv444p -s 16x16 -i raw -c:v libx264 -qp 0 -color_range pc " + tags +
-           " a.mp4");
+    // On both sides, or FFmpeg 7 converts.
+    ffmpeg(fmt::format("-y -f rawvideo -pix_fmt yuv444p -s 16x16 {0} -i raw -c:v libx264 -qp 0 {0} a.mp4",
+                       "-color_range pc " + tags));
     return read_all(*open_source("a.mp4")).frames.at(0).view().get(0, 0);
   };
   EXPECT_EQ(color_with("-colorspace ycgco", 0x7174CB), 0xC86532);

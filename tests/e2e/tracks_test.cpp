@@ -220,10 +220,12 @@ TEST_F(TracksTest, TimecodeAndStereoStayWhileTheyHoldAndAreElseNamed) {
       Process(words("mkvmerge -q -o sphere.mkv --stereo-mode 0:3 --projection-type 0:1 flat.mkv")).wait()));
   for (const std::string output : {"a.mp4", "a.mkv", "a.webm"}) {
     pass_through("sphere.mkv -o " + output);
-    EXPECT_THAT(probe(output, "stream_side_data"),
-                testing::IsSupersetOf({"equirectangular", "top and bottom"}))
-        << output;
+    EXPECT_THAT(probe(output, "stream_side_data"), testing::Contains("equirectangular")) << output;
   }
+  for (const char* output : {"a.mkv", "a.webm"})
+    EXPECT_THAT(probe(output, "stream_side_data"), testing::Contains("top and bottom")) << output;
+  // The box itself, since ffprobe 7.1 does not report its mode.
+  EXPECT_THAT(read_file("a.mp4"), HasSubstr(std::string("st3d\0\0\0\0\1", 9)));
   EXPECT_THAT(pass_through("sphere.mkv --crop 16x16+0+0 -o a.mp4").err,
               HasSubstr("360° projection and stereo layout"));
 }
