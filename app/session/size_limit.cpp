@@ -211,7 +211,7 @@ RunStats render_within_limit(Job job, const std::optional<Gpu>& gpu, const Monit
   job.source_options.sequence_rate = job.output.fps;
   const SourceInfo source = open_source(job.source, job.source_options)->info();
   const log::NoRepeats quiet;
-  const std::vector<Concession> all = concessions(job, source.still && job.frames <= 1);
+  const std::vector<Concession> all = concessions(job, source.still);
   return SizeSearch(std::move(job), source, gpu, monitor).run(all);
 }
 
