@@ -70,6 +70,8 @@ void change_at_random(Session& session, cv::RNG& random) {
 
 TEST_P(SoakTest, RandomChangesLeakNothingAndLeaveOneFile) {
   const int seconds = short_or_long(4, GetParam() == "cuda" ? 240 : 600);
+  // Left to adapt, glibc keeps megabytes at the top of each thread's heap, which malloc_trim does not return.
+  mallopt(M_TRIM_THRESHOLD, 128 << 10);
   make_base_clip(2);
   ffmpeg("-i base.mkv -c:v libx264 -preset veryfast -g 15 base.mp4");
   const std::optional<Gpu> gpu = pipeline().backend().gpu();
@@ -95,7 +97,7 @@ TEST_P(SoakTest, RandomChangesLeakNothingAndLeaveOneFile) {
                         {});  // Its thread starts at first need, and stays.
     run_for(0.3);
     session.set_choices({chain_of(kDefaultChain)}, {});
-    run_for(0.3);
+    run_for(job.fade + 0.3);  // Looks that are fading out still hold their palettes' tables.
     EXPECT_EQ(session.stats().decoder, gpu ? "nvdec" : "software");
     return holdings(gpu);
   };
