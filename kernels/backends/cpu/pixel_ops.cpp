@@ -133,7 +133,9 @@ struct Preparer {
 
   RowStep operator()(const op::LiveCurve& /*curve*/) const {
     return [bytes = channels * size.width](WorkRow& row, int, const PassInputs& in) {
-      look_up_bytes(row[0], in.second.data, bytes);
+      static const op::Curve kUnchanged = make_curve([](int level) { return level; });
+      if (std::memcmp(in.second.data, kUnchanged.levels.data(), kLevels) != 0)
+        look_up_bytes(row[0], in.second.data, bytes);
     };
   }
 
