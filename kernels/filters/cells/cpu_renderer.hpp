@@ -36,7 +36,7 @@ class CpuRenderer : public DrawingMemory {
   template <class Brush>
   static void paint(ImageView out, const Field<Bytes4>& from, Zoom zoom, const Brush& brush) {
     for_each_band(out.height, [&](int top, int bottom) {
-      std::vector<Bytes4> upper(out.width), lower(out.width), row(out.width);
+      std::vector<Bytes4> upper(out.width), lower(out.width), under(out.width), row(out.width);
       int stretched = (zoom(top) >> 8) - 1;
       for (int y = top; y < bottom; ++y) {
         while (stretched <= zoom(y) >> 8) {
@@ -44,19 +44,35 @@ class CpuRenderer : public DrawingMemory {
           set_span(lower.data(), 0, out.width,
                    [=, at = ++stretched](int x) { return from.along(zoom(x), at); });
         }
-        paint_row(out, y, row, [=, above = upper.data(), below = lower.data(), share = zoom(y) & 255](int x) {
-          return brush(x, y, between(above[x], below[x], share));
-        });
+        const auto value = [above = upper.data(), below = lower.data(), share = zoom(y) & 255](int x) {
+          return between(above[x], below[x], share);
+        };
+        // A loop over packed pixels is not vectorized, so a picture that is painted over is widened first.
+        if constexpr (requires { brush.picture; }) {
+          convert(row_of(brush.picture, y), view_of_row(under));
+          paint_row(out, y, row,
+                    [=, pixels = under.data()](int x) { return brush.over(pixels[x], value(x)); });
+        } else {
+          paint_row(out, y, row, [=](int x) { return brush(x, y, value(x)); });
+        }
       }
     });
   }
 
  private:
+  template <class Byte>
+  static BasicImageView<Byte> row_of(BasicImageView<Byte> picture, int y) {
+    return {picture.row(y), picture.width, 1, picture.pitch, picture.format};
+  }
+
+  static ImageView view_of_row(std::vector<Color>& row) {
+    return {reinterpret_cast<std::uint8_t*>(row.data()), static_cast<int>(row.size()), 1, 0, Format::Bgra};
+  }
+
   template <class Formula>
   static void paint_row(ImageView out, int y, std::vector<Color>& row, const Formula& color_at) {
     set_span(row.data(), 0, out.width, color_at);
-    convert({reinterpret_cast<const std::uint8_t*>(row.data()), out.width, 1, 4 * out.width, Format::Bgra},
-            {out.row(y), out.width, 1, out.pitch, out.format});
+    convert(view_of_row(row), row_of(out, y));
   }
 
   // The formula is a copy, so that the compiler knows that no store changes it.

@@ -45,8 +45,11 @@ struct InkBrush {
   int cell;
   int strength;  ///< In 1/257.
 
+  [[nodiscard]] HALOTONE_PORTABLE Color over(Color pixel, Bytes4 traced) const {
+    return inked(pixel, traced, cell, strength);
+  }
   HALOTONE_PORTABLE Color operator()(int x, int y, Bytes4 traced) const {
-    return inked(picture.get(x, y), traced, cell, strength);
+    return over(picture.get(x, y), traced);
   }
 };
 
