@@ -40,6 +40,9 @@ if(NOT EXISTS "${CMAKE_CUDA_COMPILER}" OR NOT HALOTONE_WORKING_NVCC STREQUAL CMA
   include(ChooseCuda)
   choose_cuda(nvcc host why_none)
   if(NOT nvcc STREQUAL CMAKE_CUDA_COMPILER)
+    if(nvcc AND CMAKE_CUDA_COMPILER)
+      message(NOTICE "${CMAKE_CUDA_COMPILER} cannot compile halotone's kernels here, so ${nvcc} is used.")
+    endif()
     # What CMake has learned of another toolkit.
     file(REMOVE ${CMAKE_BINARY_DIR}/CMakeFiles/${CMAKE_VERSION}/CMakeCUDACompiler.cmake)
     get_cmake_property(stale CACHE_VARIABLES)
