@@ -67,9 +67,9 @@ TEST(ManualTest, ItsCommandsRun) {
       const std::string script =
           fmt::format(R"(p=("$@"); halotone() {{ "${{p[@]}}" "$@"; }}; set -o pipefail; {} {})", command,
                       is_endless ? "--frames 2" : "");
-      EXPECT_TRUE(
-          succeeded(Process(Words{"bash", "-c", script, "bash"} + program({}), camera_environment()).wait()))
-          << command;
+      // The simulated camera is not for the shell, which cannot load one that is sanitized.
+      const Words shell = Words{"bash", "-c", script, "bash", "env"} + camera_environment() + program({});
+      EXPECT_TRUE(succeeded(Process(shell).wait())) << command;
       running.reset();
       ++ran;
     }
