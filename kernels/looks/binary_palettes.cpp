@@ -239,7 +239,7 @@ std::optional<PaletteBuilder> parse_binary_palette(std::string_view bytes, std::
   if (bytes.starts_with("PK\3\4"))
     throw Error(
         "it is a ZIP archive, such as Krita's .kpl or Procreate's .swatches. Export the palette as .gpl.");
-  if (bytes.starts_with("8BCB"))
+  if (bytes.starts_with(std::string_view("8BCB\0", 5)))  // Without its version, that starts a green in hex.
     throw Error(
         "it is an Adobe colour book. Add its colours to the swatches, and export those as .ase or .aco.");
   if (bytes.size() > 6 && bytes.substr(4, 2) == "\xE0\xA5") {

@@ -144,6 +144,10 @@ TEST_F(PaletteTest, ColorsKeepsSomeOfALongPalettesOwn) {
   EXPECT_TRUE(refused(halotone("palette bad.gpl --colors 4"), 1, "line 2"));
 }
 
+TEST_F(PaletteTest, AColorMayStartAsAColorBookDoes) {
+  EXPECT_EQ(parse_palette("8BCB4F\n000000\n"), (Palette{0x8BCB4F, 0}));
+}
+
 TEST_F(PaletteTest, RefusesWithTheCauseAndTheLine) {
   const std::vector<std::pair<std::string, std::string>> files{
       {"", "is empty"},
