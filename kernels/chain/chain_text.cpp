@@ -99,14 +99,9 @@ std::string parse_variant(const Filter& filter, std::string_view text) {
 /// A layer parameter's own choices would hide a stage of that name.
 std::string parse_stage_name(std::string_view text, const Registry& filters) {
   std::string name = parse_name("name", text);
-  for (const Filter& filter : filters.filters()) {
-    for (const Param& param : filter.params) {
-      if (param.kind == Param::Kind::Layer && name != kFacesLayer &&
-          std::ranges::count(param.choices, name) > 0)
-        throw UsageError(fmt::format("name cannot be '{}', which {} has a meaning for. Choose another.", name,
-                                     filter.name));
-    }
-  }
+  if (const Filter* filter = filters.reserving(name); filter != nullptr && name != kFacesLayer)
+    throw UsageError(
+        fmt::format("name cannot be '{}', which {} has a meaning for. Choose another.", name, filter->name));
   return name;
 }
 

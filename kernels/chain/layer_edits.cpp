@@ -39,11 +39,7 @@ void redirect(Chain& chain, const std::vector<LayerUse>& uses, const std::string
 
 /// By a stage, or as a word that a layer parameter has a meaning for.
 bool name_is_taken(const Chain& chain, const std::string& name) {
-  return std::ranges::any_of(chain, [&](const Stage& stage) {
-    return stage.name == name || std::ranges::any_of(stage.filter->params, [&](const Param& param) {
-             return param.kind == Param::Kind::Layer && std::ranges::count(param.choices, name) > 0;
-           });
-  });
+  return std::ranges::count(chain, name, &Stage::name) > 0 || registry().reserving(name) != nullptr;
 }
 
 /// The layer that holds what the chain makes.

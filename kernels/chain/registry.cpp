@@ -29,6 +29,16 @@ const Filter& Registry::find(std::string_view name) const {
                                join(filters_, ", ", &Filter::name)));
 }
 
+const Filter* Registry::reserving(std::string_view name) const {
+  const std::scoped_lock lock(mutex_);
+  for (const Filter& filter : filters_) {
+    for (const Param& param : filter.params) {
+      if (param.kind == Param::Kind::Layer && std::ranges::count(param.choices, name) > 0) return &filter;
+    }
+  }
+  return nullptr;
+}
+
 std::vector<std::reference_wrapper<const Filter>> Registry::filters() const {
   const std::scoped_lock lock(mutex_);
   return {filters_.begin(), filters_.end()};

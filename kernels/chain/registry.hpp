@@ -19,6 +19,9 @@ class Registry {
   /// Throws, listing the names that exist, for one that does not.
   [[nodiscard]] const Filter& find(std::string_view name) const;
 
+  /// A filter with a layer parameter that has a meaning of its own for that name, or null.
+  [[nodiscard]] const Filter* reserving(std::string_view name) const;
+
   /// In the order in which they are usually chained.
   [[nodiscard]] std::vector<std::reference_wrapper<const Filter>> filters() const;
 

@@ -52,6 +52,13 @@ TEST(MotionTest, AMistakeIsNamed) {
     EXPECT_THAT([given = text] { chain_of(given); }, fails_with(cause)) << text;
 }
 
+TEST(MotionTest, AChangeAfterAnyFilterReadsBack) {
+  for (const Filter& filter : registry().filters()) {
+    const Chain chain = chain_of(std::string(filter.name) + ",none@3");
+    EXPECT_EQ(chain_of(chain_text(chain)), chain) << filter.name;
+  }
+}
+
 TEST(MotionTest, AnAutomaticPaletteIsTakenAtItsLargestAndMergedDown) {
   Chain chain = chain_of("quantize:palette=auto:colors=2@0/16@1");
   const Image picture = scene({64, 48});
