@@ -60,6 +60,8 @@ struct Filter {
   /// It enlarges a pixelated picture first, so its percentages are of the full height.
   bool enlarges = false;
   bool removes_color = false;  ///< It writes only gray.
+  /// Its pass takes nothing from the picture but its size, and paints from the cells, its second input.
+  bool reads_only_cells = false;
 
   /// For a filter with a palette: whether hue has a say in which colour a pixel gets. Null for never.
   bool (*matches_hue)(const Stage&) = nullptr;

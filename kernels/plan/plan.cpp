@@ -24,12 +24,8 @@ int cell_of(const Stage& stage) { return stage.filter->cell != nullptr ? stage.f
 
 /// Makes `last` do the work of `next` too, if one kernel can.
 bool merge(Pass& last, const Pass& next, const Chain& chain) {
-  // The kernel that makes cells takes on nothing before it but the light.
-  const bool takes_before =
-      !next.core || next.core->filter->cell == nullptr ||
-      (last.before.size() == 1 && std::holds_alternative<op::LiveCurve>(last.before.front()));
   if (!last.variant->fuses || !next.variant->fuses || (last.core && next.core) || !next.helpers.empty() ||
-      next.reads != std::vector{last.writes} || !takes_before)
+      next.reads != std::vector{last.writes})
     return false;
   const Pass& guest = next.core ? last : next;
   const auto wants_own_block = [&](int stage) { return !chain[stage].block.automatic(); };
@@ -47,7 +43,7 @@ bool merge(Pass& last, const Pass& next, const Chain& chain) {
     last.block = next.block;
   }
   last.name += "+" + next.name;
-  last.stages.push_back(next.stages.front());
+  last.stages.insert(last.stages.end(), next.stages.begin(), next.stages.end());
   last.writes = next.writes;
   last.output = next.output;
   return true;
@@ -212,7 +208,15 @@ class Planner final : public Wiring {
     if (!options_.fuse || passes.size() < 2 || passes.back().stages != std::vector{place_}) return;
     Pass& last = passes[passes.size() - 2];
     const auto is_last = [&](const auto& entry) { return entry.second.color == last.writes; };
-    if (std::ranges::none_of(named_, is_last) && merge(last, passes.back(), chain_)) passes.pop_back();
+    if (std::ranges::any_of(named_, is_last)) return;
+    if (Pass& next = passes.back(); merge(last, next, chain_)) {
+      passes.pop_back();
+    } else if (stage.filter->reads_only_cells && options_.block.automatic() && next.helpers.size() == 1 &&
+               merge(last, next.helpers.front(), chain_)) {
+      // That pass now makes the cells, and the whole picture is never written.
+      next.helpers.clear();
+      next.reads.front() = last.writes;
+    }
   }
 
   /// The last pass that is waiting joins the plan, with the others as its helpers.

@@ -166,5 +166,30 @@ TEST_P(CatalogTest, StateSurvivesFusingAndFramesInFlight) {
   }
 }
 
+TEST_P(CatalogTest, WhatComesBeforeCellsFusesIntoThem) {
+  constexpr Size kSize{1031, 37};
+  for (const char* before :
+       {"levels:meter=scene,tone:gamma=1.3", "grayscale,steady:tolerance=40,multiply",
+        "levels:meter=scene,tone:saturation=2:contrast=2,steady:mode=smooth:tolerance=30"}) {
+    for (const char* cells :
+         {"pixelate:cell=1", "pixelate:cell=3,steady", "pixelate:cell=4", "pixelate:cell=7",
+          "pixelate:cell=17", "halftone:pitch=15", "hatch:size=2", "tube:pitch=6"}) {
+      const Chain chain = chain_of(fmt::format("{},{}", before, cells));
+      Pipeline reference(make_cpu_backend());
+      reference.configure(chain, Layout{kSize, Format::Bgr}, {});
+      pipeline().configure(chain, Layout{kSize, Format::Bgr}, {.fuse = true});
+      const Image expected(reference.bgra_layout()), result(reference.bgra_layout());
+      for (int number = 0; number < 3; ++number) {
+        const Image frame = noise(kSize, number);
+        const Continuity step = number == 0 ? Continuity::Restart : Continuity::Next;
+        reference.run(frame.view(), {.pictures = {expected.view()}}, step);
+        pipeline().run(frame.view(), {.pictures = {result.view()}}, step);
+        ASSERT_TRUE(same_picture(result.view(), expected.view()))
+            << before << "," << cells << ", frame " << number;
+      }
+    }
+  }
+}
+
 }  // namespace
 }  // namespace halotone::test

@@ -26,7 +26,11 @@ TEST(PlanTest, FusesAroundABlurAndAlongPerPixelRuns) {
             "tone+steady+threshold+multiply/vectorized");
   EXPECT_EQ(passes("blur,tone,blur", {.fuse = true}), "blur+tone/tensor blur/tensor");
   EXPECT_EQ(passes("tone,pixelate,steady,quantize", {.fuse = true}),
-            "tone/vectorized pixelate+steady+quantize+enlarge/strips");
+            "tone+pixelate+steady+quantize+enlarge/strips");
+  EXPECT_EQ(passes("tone,steady,halftone", {.fuse = true}), "tone+steady+pixelate/strips halftone/cells");
+  EXPECT_EQ(passes("tone,outline:lines=single", {.fuse = true}), "tone/vectorized outline/cells")
+      << "it draws over the whole picture";
+  EXPECT_EQ(passes("tone,halftone", {.block = {8, 8}, .fuse = true}), "tone/vectorized halftone/cells");
   EXPECT_EQ(passes("pixelate,steady,quantize", {.block = {8, 8}, .fuse = true}),
             "pixelate/vectorized steady+quantize/vectorized enlarge/vectorized");
   EXPECT_EQ(passes("pixelate,tone", {.fuse = true, .scale = 2}), "pixelate+tone/strips enlarge/vectorized");

@@ -146,7 +146,7 @@ PassFunction with_operations_after(const Pass& pass, Workspace& workspace, const
     if (const std::optional<UsualFusion> usual = UsualFusion::of(after, workspace))
       return prepare(*usual, color);
     return in_sequence(prepare(LeanFusion<false>{}, color), workspace.image(pass.core_input()),
-                       program_launcher(pass.after, pass.core_input(), kVectorized.block, workspace));
+                       program_launcher({{}, after}, pass.input.size, kVectorized.block, workspace));
   }
   if (is_gray) {
     std::array<Color, kLevels> grays{};

@@ -24,6 +24,7 @@ Filter cartoon_filter() {
           .variants = {drawing_variant(HALOTONE_LAUNCHER(cartoon_launcher))},
           .prepare_cpu = draw_on_cpu<Cartoon>,
           .wire = wire_drawing<Cartoon>,
+          .reads_only_cells = true,
           .label = "Cartoon"};
 }
 

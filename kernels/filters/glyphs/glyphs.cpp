@@ -29,6 +29,7 @@ Filter glyphs_filter() {
           .variants = {drawing_variant(HALOTONE_LAUNCHER(glyphs_launcher))},
           .prepare_cpu = draw_on_cpu<Glyphs>,
           .wire = wire_drawing<Glyphs>,
+          .reads_only_cells = true,
           .label = "Text"};
 }
 

@@ -63,6 +63,7 @@ Filter halftone_filter() {
           .prepare_cpu = draw_on_cpu<Halftone>,
           .output = in_color,
           .wire = wire_drawing<Halftone>,
+          .reads_only_cells = true,
           .label = "Halftone"};
 }
 

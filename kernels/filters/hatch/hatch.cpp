@@ -34,6 +34,7 @@ Filter hatch_filter() {
       .prepare_cpu = draw_on_cpu<Hatch>,
       .output = in_color,
       .wire = wire_drawing<Hatch>,
+      .reads_only_cells = true,
       .label = "Pencil"};
 }
 

@@ -42,8 +42,8 @@ struct Instruction {
 
   Code code;
   bool packs, unpacks;          ///< What must first be done to gray pixels.
-  bool is_live;                 ///< Its table is the pass's second input.
   int number;                   ///< A scale, a tolerance or an amount.
+  int slope;                    ///< Ease's.
   const void* table;            ///< A curve, a ramp, a DeviceCube, MatchTables or a GrayDither.
   int pitch;                    ///< Of both pictures.
   const std::uint8_t* picture;  ///< A mask, or what was remembered, which is null for no past.
@@ -197,18 +197,32 @@ struct Operations {
           static_cast<Grays>(quads[row].pixel[0]);
   }
 
-  /// Calls `apply` with each pixel's number, the pixel, and its fellow in `other`. They rotate
-  /// through one register, so that a long body is compiled once rather than four times.
+  /// Calls `apply` with each pixel's number and the pixel. They rotate through one register, so that a long
+  /// body is compiled once rather than four times.
   template <class Function>
-  __device__ static void in_turn(Quad& quad, Quad& other, const Function& apply) {
-    const auto rotate = [](Quad& all) { all = {{all.pixel[1], all.pixel[2], all.pixel[3], all.pixel[0]}}; };
+  __device__ static void in_turn(Quad& quad, const Function& apply) {
 #pragma unroll 1
     for (int i = 0; i < kWidth; ++i) {
-      apply(i, quad.pixel[0], other.pixel[0]);
-      if (kWidth == 1) return;
-      rotate(quad);
-      rotate(other);
+      apply(i, quad.pixel[0]);
+      if (kWidth > 1) quad = {{quad.pixel[1], quad.pixel[2], quad.pixel[3], quad.pixel[0]}};
     }
+  }
+
+  /// `eased`, on whole words. Halves mix two channels at once, and a difference's gray is that of two sums.
+  __device__ static Eased ease(const Instruction& step, Color pixel, Eased last) {
+    constexpr Word kEven = 0x00FF00FF;
+    const int drift = static_cast<int>(last >> 24) - 128;
+    const Word apart = __vabsdiffu4(pixel, last);
+    const int sudden =
+        4 * (most(byte_of(apart, 0), most(byte_of(apart, 1), byte_of(apart, 2))) - step.number);
+    // Not most(drift, -drift): inside further maxima, nvcc 13.0 compiles that wrongly for sm_90.
+    const Word share = clamped(most(sudden, abs(drift) - 2 * step.number) * step.slope >> 8, 0, 256);
+    const Word rest = 256 - share;
+    const Color mixed = __byte_perm((pixel & kEven) * share + (last & kEven) * rest + 0x00800080,
+                                    (pixel & 0xFF00) * share + (last & 0xFF00) * rest + 0x8000, 0x7361);
+    const int lag = static_cast<int>(luma_sum(pixel) - luma_sum(mixed) + 32768) >> 16;
+    return last == 0 ? pixel | 0x80000000
+                     : mixed + ((clamped(drift - drift / 8 + lag, -127, 127) + 128U) << 24);
   }
 
   __device__ static void ease(const Instruction& step, Quad& quad, int x, int y) {
@@ -218,28 +232,23 @@ struct Operations {
     Kept kept{};
     if (step.picture != nullptr)
       kept = *reinterpret_cast<const Kept*>(at(step.picture, step, sizeof(Eased), x, y));
-    Quad past{};
-    each_pixel([&](int i) { past.pixel[i] = kept.pixel[i]; });
-    in_turn(quad, past, [&, slope = ease_slope(step.number)](int /*i*/, Color& pixel, Eased& last) {
-      last = eased(pixel, last, step.number, slope);
-      pixel = last & kWhite;
+    each_pixel([&](int i) {
+      kept.pixel[i] = ease(step, quad.pixel[i], kept.pixel[i]);
+      quad.pixel[i] = kept.pixel[i] & kWhite;
     });
-    each_pixel([&](int i) { kept.pixel[i] = past.pixel[i]; });
     *reinterpret_cast<Kept*>(at(step.next, step, sizeof(Eased), x, y)) = kept;
   }
 
   __device__ static void grade(const Instruction& step, Quad& quad) {
     const auto& cube = *static_cast<const DeviceCube*>(step.table);
-    Quad unused{};
-    in_turn(quad, unused, [&](int /*i*/, Color& pixel, Word& /*other*/) {
+    in_turn(quad, [&](int /*i*/, Color& pixel) {
       pixel = graded(pixel, cube.places, cube.entries, cube.side, step.number);
     });
   }
 
   __device__ static void dither(const Instruction& step, Quad& quad, int x, int y) {
     const auto& tables = *static_cast<const MatchTables*>(step.table);
-    Quad unused{};
-    in_turn(quad, unused, [&](int i, Color& pixel, Word& /*other*/) {
+    in_turn(quad, [&](int i, Color& pixel) {
       pixel =
           tables.colors[dither_ordered(pixel, threshold_at(step.thresholds, x + i, y), tables, step.search)];
     });

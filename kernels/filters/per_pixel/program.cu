@@ -39,7 +39,7 @@ struct Compiler {
   [[nodiscard]] bool gray() const { return input.format == Format::Gray; }
 
   static Instruction step_for(Code code, int number, const void* table = nullptr) {
-    return {code, false, false, false, number, table};
+    return {code, false, false, number, 0, table};
   }
 
   [[nodiscard]] Instruction remembering(Code code, int tolerance, const Owner& owner, Format format) const {
@@ -57,9 +57,7 @@ struct Compiler {
   }
 
   Instruction operator()(const op::LiveCurve& /*curve*/) const {
-    Instruction step{gray() ? Code::GrayCurve : Code::Curve};
-    step.is_live = true;
-    return step;
+    throw std::logic_error("a live curve that does not open its pass");
   }
 
   Instruction operator()(const op::Ramp& ramp) const {
@@ -84,7 +82,9 @@ struct Compiler {
   }
 
   Instruction operator()(const op::Ease& ease) const {
-    return remembering(Code::Ease, ease.tolerance, ease.owner, Format::Bgra);
+    Instruction step = remembering(Code::Ease, ease.tolerance, ease.owner, Format::Bgra);
+    step.slope = ease_slope(ease.tolerance);
+    return step;
   }
 
   Instruction operator()(const op::Grade& grade) const {
@@ -123,25 +123,19 @@ int bytes_a_pixel_in_picture_of(Code code) {
 /// The `vectorized` variant of every per-pixel filter, alone or fused. A warp reads and writes unbroken runs
 /// of whole words, and each thread has several rows' loads in flight before it needs the first.
 __global__ void HALOTONE_ANY_BLOCK pixel_kernel(ConstImageView in, ImageView out,
-                                                const __grid_constant__ Program program) {
+                                                const __grid_constant__ Reading reading) {
+  __shared__ std::uint8_t table[kLevels];
   await_kernel_before();
   const int x = 4 * grid_x();
   const int top = kRowsPerThread * grid_y();
+  // Threads outside the picture help with the table, so they read at its edge.
+  const ReadQuads<kRowsPerThread> read(in, reading.rest, min(x, (in.width - 1) & ~3), top, in.height);
+  const std::uint8_t* levels = reading.load(table);
   if (!in.contains(x, top)) return;
-  int rows[kRowsPerThread];
-  RawQuad raw[kRowsPerThread];
   Quad quads[kRowsPerThread];
+  read.finish(in.format, levels, reading.rest, quads);
 #pragma unroll
-  for (int i = 0; i < kRowsPerThread; ++i) {
-    rows[i] = min(top + i, in.height - 1);  // Doing the last row twice is harmless, and saves a branch.
-    raw[i] = load_raw(in, x, rows[i]);
-    program.prefetch(x, rows[i]);
-  }
-#pragma unroll
-  for (int i = 0; i < kRowsPerThread; ++i) quads[i] = unpack(raw[i], in.format);
-  run_program<4>(program, quads, x, rows);
-#pragma unroll
-  for (int i = 0; i < kRowsPerThread; ++i) store_quad(out, x, rows[i], quads[i]);
+  for (int i = 0; i < kRowsPerThread; ++i) store_quad(out, x, read.rows[i], quads[i]);
 }
 
 }  // namespace
@@ -149,7 +143,6 @@ __global__ void HALOTONE_ANY_BLOCK pixel_kernel(ConstImageView in, ImageView out
 void Program::bind(const PassInputs& inputs) {
   prefetched = 0;
   for (Instruction& step : std::span(steps, length)) {
-    if (step.is_live) step.table = inputs.second.data;
     if (step.past != nullptr) {
       step.past->turn(inputs.history);
       step.picture = step.past->last.data;
@@ -182,7 +175,7 @@ ImageView draw_mask(const op::Mask& mask, Size size, Workspace& workspace) {
   });
 }
 
-Program compile_program(const PixelOps& ops, Layout input, Workspace& workspace) {
+Program compile_program(std::span<const PixelOp> ops, Layout input, Workspace& workspace) {
   Program program{};
   for (const PixelOp& op : ops) {
     Instruction& step = program.steps[program.length++] = std::visit(Compiler{input, workspace}, op);
@@ -195,11 +188,20 @@ Program compile_program(const PixelOps& ops, Layout input, Workspace& workspace)
   return program;
 }
 
-PassFunction program_launcher(const PixelOps& ops, Layout input, Block block, Workspace& workspace) {
-  return [&workspace, shape = covering(input.size, block, {4, kRowsPerThread}),
-          program = compile_program(ops, input, workspace)](const PassInputs& in, ImageView out) mutable {
-    program.bind(in);
-    launch_early(workspace, pixel_kernel, shape, in.first, out, program);
+Reading compile_reading(const PixelOps& ops, Layout input, Workspace& workspace) {
+  OpeningCurves curves{};
+  auto rest = ops.begin();
+  curves.is_live = rest != ops.end() && std::holds_alternative<op::LiveCurve>(*rest);
+  if (curves.is_live && ++rest != ops.end() && std::holds_alternative<op::Curve>(*rest))
+    curves.fixed = workspace.upload(std::get<op::Curve>(*rest++).levels.data(), kLevels);
+  return {curves, compile_program({rest, ops.end()}, input, workspace)};
+}
+
+PassFunction program_launcher(const Reading& reading, Size size, Block block, Workspace& workspace) {
+  return [&workspace, shape = covering(size, block, {4, kRowsPerThread}), reading = reading](
+             const PassInputs& in, ImageView out) mutable {
+    reading.bind(in);
+    launch_early(workspace, pixel_kernel, shape, in.first, out, reading);
   };
 }
 
@@ -213,12 +215,14 @@ PassFunction in_sequence(PassFunction first, ImageView between, PassFunction sec
 
 PassFunction after_operations_before(const Pass& pass, PassFunction core, Workspace& workspace) {
   if (pass.before.empty()) return core;
-  return in_sequence(program_launcher(pass.before, pass.input, kVectorized.block, workspace),
+  return in_sequence(program_launcher(compile_reading(pass.before, pass.input, workspace), pass.input.size,
+                                      kVectorized.block, workspace),
                      workspace.image(pass.core_input()), std::move(core));
 }
 
 PassFunction pixel_ops_launcher(const Pass& pass, Workspace& workspace) {
-  return program_launcher(pass.before, pass.input, pass.block, workspace);
+  return program_launcher(compile_reading(pass.before, pass.input, workspace), pass.input.size, pass.block,
+                          workspace);
 }
 
 }  // namespace halotone::cuda

@@ -3,6 +3,7 @@
 // Per-pixel operations as data. A kernel walks the list in its parameters while the pixels stay in
 // registers. Every thread takes the same branch, so the walk costs a few instructions a step.
 
+#include "kernels/device/launch.cuh"
 #include "kernels/filters/per_pixel/operations.cuh"
 
 namespace halotone::cuda {
@@ -39,14 +40,46 @@ struct Program {
   }
 };
 
+/// The curves that open a pass, as one table that each block makes in shared memory.
+struct OpeningCurves {
+  const std::uint8_t* live;   ///< The pass's second input, or null.
+  const std::uint8_t* fixed;  ///< What follows that, or null.
+  bool is_live;
+
+  void bind(const PassInputs& inputs) { live = is_live ? inputs.second.data : nullptr; }
+
+  /// The whole block calls it. Returns `levels`, or null where they would change nothing, as in most light.
+  __device__ const std::uint8_t* load(std::uint8_t* levels) const {
+    if (live == nullptr) return nullptr;
+    bool changes = false;
+    for (int level = thread_rank(); level < kLevels; level += block_threads()) {
+      levels[level] = fixed != nullptr ? __ldg(fixed + live[level]) : live[level];
+      changes = changes || levels[level] != level;
+    }
+    return __syncthreads_or(changes) != 0 ? levels : nullptr;
+  }
+};
+
+/// The operations with which a pass reads its picture.
+struct Reading : OpeningCurves {
+  Program rest;
+
+  void bind(const PassInputs& inputs) {
+    OpeningCurves::bind(inputs);
+    rest.bind(inputs);
+  }
+};
+
+Reading compile_reading(const PixelOps& ops, Layout input, Workspace& workspace);
+
 /// Uploads the operations' tables and builds their indices. `input` is what the first of them receives.
-Program compile_program(const PixelOps& ops, Layout input, Workspace& workspace);
+Program compile_program(std::span<const PixelOp> ops, Layout input, Workspace& workspace);
 
 /// The mask at that size, faded: Gray, or Bgr from a file.
 ImageView draw_mask(const op::Mask& mask, Size size, Workspace& workspace);
 
 /// A kernel of its own for the operations, in blocks of that shape.
-PassFunction program_launcher(const PixelOps& ops, Layout input, Block block, Workspace& workspace);
+PassFunction program_launcher(const Reading& reading, Size size, Block block, Workspace& workspace);
 
 PassFunction in_sequence(PassFunction first, ImageView between, PassFunction second);
 
@@ -133,5 +166,35 @@ __device__ void run_program(const Program& program, Quad (&quads)[kQuads], int x
   }
   if (program.ends_packed) unpack_grays();
 }
+
+/// Quads that are on their way from memory, and then through a Reading.
+template <int kQuads>
+struct ReadQuads {
+  int x;
+  int rows[kQuads];
+  RawQuad raw[kQuads];
+
+  /// Rows from `end` on repeat the one before it, which is harmless, and saves a branch.
+  __device__ ReadQuads(const ConstImageView& in, const Program& program, int column, int top, int end)
+      : x(column) {
+#pragma unroll
+    for (int i = 0; i < kQuads; ++i) {
+      rows[i] = min(top + i, end - 1);
+      raw[i] = load_raw(in, x, rows[i]);
+      program.prefetch(x, rows[i]);
+    }
+  }
+
+  /// `levels` is what its curves loaded.
+  __device__ void finish(Format format, const std::uint8_t* levels, const Program& program,
+                         Quad (&quads)[kQuads]) const {
+#pragma unroll
+    for (int i = 0; i < kQuads; ++i) {
+      quads[i] = unpack(raw[i], format);
+      if (levels != nullptr) Operations<4>::curve(levels, quads[i]);
+    }
+    run_program<4>(program, quads, x, rows);
+  }
+};
 
 }  // namespace halotone::cuda

@@ -27,13 +27,36 @@ __device__ void for_each_below(int count, const Visit& visit) {
   }
 }
 
-/// Each byte of a quad's column, summed over `rows` rows. A word's even and odd bytes each add up in the
-/// halves of another.
-template <int kChannels, bool kSmall, bool kLit>
-__device__ void sum_columns(const std::uint8_t* from, Word pitch, int rows, const std::uint8_t* levels,
-                            uint2* sums) {
+/// Each byte of a column of quads, summed. A word's even and odd bytes each add up in the halves of another.
+template <int kChannels>
+struct ColumnSums {
   Word even[kChannels] = {};
   Word odd[kChannels] = {};
+
+  __device__ void add(int place, Word word) {
+    even[place] += word & 0x00FF00FF;
+    odd[place] += __byte_perm(word, 0, 0x4341);
+  }
+
+  __device__ void add(const Quad& quad) {
+    const RawQuad raw = kChannels == 1 ? RawQuad{plane_of(quad, 0)} : pack_bgr(quad);
+    const Word words[3] = {raw.a, raw.b, raw.c};
+#pragma unroll
+    for (int i = 0; i < kChannels; ++i) add(i, words[i]);
+  }
+
+  __device__ void store(uint2* sums) const {
+#pragma unroll
+    for (int i = 0; i < kChannels; ++i)
+      sums[i] = {__byte_perm(even[i], odd[i], 0x5410), __byte_perm(even[i], odd[i], 0x7632)};
+  }
+};
+
+/// Where at most curves come before the cells, the words need not be taken apart into pixels.
+template <int kChannels, bool kSmall, bool kLit>
+__device__ void sum_words(const std::uint8_t* from, Word pitch, int rows, const std::uint8_t* levels,
+                          uint2* to) {
+  ColumnSums<kChannels> sums;
   // A small cell's loads all start together, since one that is skipped only leaves a zero.
   for_each_below<kSmall>(kSmall ? kSmallCell : rows, [&](int row) {
     const auto* words = reinterpret_cast<const Word*>(from + row * pitch);
@@ -41,17 +64,28 @@ __device__ void sum_columns(const std::uint8_t* from, Word pitch, int rows, cons
     for (int i = 0; i < kChannels; ++i) {
       const Word word = row == 0 || row < rows ? __ldg(words + i) : 0;
       if (!kLit) {
-        even[i] += word & 0x00FF00FF;
-        odd[i] += __byte_perm(word, 0, 0x4341);
+        sums.add(i, word);
       } else if (row == 0 || row < rows) {
-        even[i] += levels[byte_of(word, 0)] + 65536 * levels[byte_of(word, 2)];
-        odd[i] += levels[byte_of(word, 1)] + 65536 * levels[byte_of(word, 3)];
+        sums.even[i] += levels[byte_of(word, 0)] + 65536 * levels[byte_of(word, 2)];
+        sums.odd[i] += levels[byte_of(word, 1)] + 65536 * levels[byte_of(word, 3)];
       }
     }
   });
-#pragma unroll
-  for (int i = 0; i < kChannels; ++i)
-    sums[i] = {__byte_perm(even[i], odd[i], 0x5410), __byte_perm(even[i], odd[i], 0x7632)};
+  sums.store(to);
+}
+
+template <int kChannels>
+__device__ void sum_filtered(const ConstImageView& in, int x, int top, int end, const std::uint8_t* levels,
+                             const Program& program, uint2* to) {
+  ColumnSums<kChannels> sums;
+#pragma unroll 1
+  for (int y = top; y < end; y += 2) {
+    Quad quads[2];
+    ReadQuads<2>(in, program, x, y, end).finish(in.format, levels, program, quads);
+    sums.add(quads[0]);
+    if (y + 1 < end) sums.add(quads[1]);
+  }
+  sums.store(to);
 }
 
 struct Strips {
@@ -76,10 +110,11 @@ __device__ Color mean_of_columns(const std::uint16_t* sums, int columns, int row
   return total(0) / count + 256 * (total(1) / count) + 65536 * (total(2) / count);
 }
 
-/// `out` has a pixel a cell, or else the source's size. `curve` is for each byte as it is read, or is null.
-template <int kChannels, bool kSmall>
-__global__ void __launch_bounds__(kStripThreads, resident_blocks(6, kStripThreads))
-    pixelate_strips(ConstImageView in, const std::uint8_t* curve, ImageView out, Strips strips,
+/// `out` has a pixel a cell, or else the source's size. `Before` is a Reading, or only its curves.
+template <int kChannels, bool kSmall, class Before>
+__global__ void __launch_bounds__(kStripThreads,
+                                  resident_blocks(std::is_same_v<Before, Reading> ? 4 : 6, kStripThreads))
+    pixelate_strips(ConstImageView in, const __grid_constant__ Before before, ImageView out, Strips strips,
                     const __grid_constant__ Program program) {
   constexpr int kTeam = kSmall ? kWarp : kStripThreads;
   constexpr int kTeams = kStripThreads / kTeam;
@@ -88,12 +123,9 @@ __global__ void __launch_bounds__(kStripThreads, resident_blocks(6, kStripThread
     Color colors[4 * kTeam];
   };
   __shared__ Strip all[kTeams];
-  __shared__ std::uint8_t levels[kLevels];
-  static_assert(kStripThreads == kLevels);
+  __shared__ std::uint8_t table[kLevels];
   await_kernel_before();
-  // Most light needs no correction, and then no pixel pays for it.
-  const bool lit = curve != nullptr &&
-                   __syncthreads_or((levels[thread_rank()] = curve[thread_rank()]) != thread_rank()) != 0;
+  const std::uint8_t* levels = before.load(table);
   const auto meet = [] { kSmall ? __syncwarp() : __syncthreads(); };
   const int team = static_cast<Word>(thread_rank()) / kTeam;
   const int member = thread_rank() & (kTeam - 1);
@@ -108,11 +140,15 @@ __global__ void __launch_bounds__(kStripThreads, resident_blocks(6, kStripThread
   if (kSmall && height <= 0) return;
   const int x = 4 * member;
   if (x < width) {
-    const std::uint8_t* from = in.data + static_cast<Word>(top * in.pitch + (left + x) * kChannels);
     program.prefetch(first_cell + (x * strips.inverse >> 20), cell_row[0]);
     uint2* sums = strip.sums + member * kChannels;
-    lit ? sum_columns<kChannels, kSmall, true>(from, in.pitch, height, levels, sums)
-        : sum_columns<kChannels, kSmall, false>(from, in.pitch, height, levels, sums);
+    if constexpr (std::is_same_v<Before, Reading>) {
+      sum_filtered<kChannels>(in, left + x, top, top + height, levels, before.rest, sums);
+    } else {
+      const std::uint8_t* from = in.data + static_cast<Word>(top * in.pitch + (left + x) * kChannels);
+      levels != nullptr ? sum_words<kChannels, kSmall, true>(from, in.pitch, height, table, sums)
+                        : sum_words<kChannels, kSmall, false>(from, in.pitch, height, table, sums);
+    }
   }
   meet();
 
@@ -142,24 +178,36 @@ __global__ void __launch_bounds__(kStripThreads, resident_blocks(6, kStripThread
   out.format == Format::Bgra ? store_as(Format::Bgra) : store_as(out.format);
 }
 
+template <class Before>
+PassFunction strips_after(Before before, const Pass& pass, Workspace& workspace) {
+  const int cell = pass.stage().integer("cell");
+  const Size size = pass.input.size;
+  const Layout cells{{divide_up(size.width, cell), divide_up(size.height, cell)}, pass.core_input().format};
+  const bool gray = cells.format == Format::Gray;
+  const auto kernel = cell <= kSmallCell
+                          ? (gray ? pixelate_strips<1, true, Before> : pixelate_strips<3, true, Before>)
+                          : (gray ? pixelate_strips<1, false, Before> : pixelate_strips<3, false, Before>);
+  const Strips strips{cell, cells_in_strip(cell), (1 << 20) / cell + 1,
+                      static_cast<Word>(cell <= 16 ? divide_up(1 << 24, cell * cell) : 0)};
+  return
+      [=, &workspace, shape = tiled(size, pass.block, pass.footprint(workspace.gpu)),
+       program = compile_program(pass.after, cells, workspace)](const PassInputs& in, ImageView out) mutable {
+        before.bind(in);
+        program.bind(in);
+        launch_early(workspace, kernel, shape, in.first, before, out, strips, program);
+      };
+}
+
 }  // namespace
 
 PassFunction pixelate_strips_launcher(const Pass& pass, Workspace& workspace) {
-  const int cell = pass.stage().integer("cell");
-  const Size size = pass.input.size;
-  const Layout cells{{divide_up(size.width, cell), divide_up(size.height, cell)}, pass.input.format};
-  const bool gray = cells.format == Format::Gray;
-  const auto kernel = cell <= kSmallCell ? (gray ? pixelate_strips<1, true> : pixelate_strips<3, true>)
-                                         : (gray ? pixelate_strips<1, false> : pixelate_strips<3, false>);
-  const Strips strips{cell, cells_in_strip(cell), (1 << 20) / cell + 1,
-                      static_cast<Word>(cell <= 16 ? divide_up(1 << 24, cell * cell) : 0)};
-  return [=, &workspace, lit = !pass.before.empty(),
-          shape = tiled(size, pass.block, pass.footprint(workspace.gpu)),
-          program = compile_program(pass.after, cells, workspace)](const PassInputs& in,
-                                                                   ImageView out) mutable {
-    program.bind(in);
-    launch_early(workspace, kernel, shape, in.first, lit ? in.second.data : nullptr, out, strips, program);
-  };
+  // A thread filters a whole column of a cell, so large cells would leave too few threads for it.
+  constexpr int kLargestFiltered = 16;
+  const Reading reading = compile_reading(pass.before, pass.input, workspace);
+  if (reading.rest.length == 0) return strips_after<OpeningCurves>(reading, pass, workspace);
+  if (pass.stage().integer("cell") <= kLargestFiltered) return strips_after(reading, pass, workspace);
+  return in_sequence(program_launcher(reading, pass.input.size, kVectorized.block, workspace),
+                     workspace.image(pass.core_input()), strips_after(OpeningCurves{}, pass, workspace));
 }
 
 }  // namespace halotone::cuda

@@ -18,7 +18,6 @@ HALOTONE_PORTABLE Eased eased(Color pixel, Eased last, int tolerance, int slope)
   if (last == 0) return pixel | 0x80000000;
   const int drift = static_cast<int>(last >> 24) - 128;
   const Rgb change = channels_of(pixel) - channels_of(last);
-  // Not most(a, -a): inside further maxima, nvcc 13.0 compiles that wrongly for sm_90.
   const int sudden = 4 * (most(abs(change.r), most(abs(change.g), abs(change.b))) - tolerance);
   const int lasting = abs(drift) - 2 * tolerance;
   const Rgb step = shift_rounded(change * clamped(most(sudden, lasting) * slope >> 8, 0, 256), 8);

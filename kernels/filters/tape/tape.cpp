@@ -31,6 +31,7 @@ Filter tape_filter() {
       .prepare_cpu = draw_on_cpu<Tape>,
       .output = in_color,
       .wire = wire_drawing<Tape>,
+      .reads_only_cells = true,
       .label = "Video tape"};
 }
 

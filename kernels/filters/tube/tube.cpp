@@ -72,6 +72,7 @@ Filter tube_filter() {
           .output = [](const Stage& stage,
                        Layout input) { return stage.real("mask") > 0 ? in_color(stage, input) : input; },
           .wire = wire_tube,
+          .reads_only_cells = true,
           .label = "Picture tube"};
 }
 
