@@ -2,6 +2,7 @@
 
 extern "C" {
 #include <libavutil/avstring.h>
+#include <libavutil/hwcontext.h>
 #include <libavutil/intreadwrite.h>
 }
 
@@ -131,6 +132,15 @@ std::string error_text(int status) {
 
 int check(int status, std::string_view doing) {
   if (status < 0) throw Error(fmt::format("cannot {}: {}.", doing, error_text(status)));
+  return status;
+}
+
+int share_cuda_context(int gpu, Buffer& device) {
+  constexpr int kUsePrimaryContext = 1;  // AV_CUDA_USE_PRIMARY_CONTEXT, whose header needs CUDA's.
+  AVBufferRef* made = nullptr;
+  const int status = av_hwdevice_ctx_create(&made, AV_HWDEVICE_TYPE_CUDA, std::to_string(gpu).c_str(),
+                                            nullptr, kUsePrimaryContext);
+  device.reset(made);
   return status;
 }
 

@@ -45,6 +45,9 @@ std::string error_text(int status);
 /// Returns `status` unless it is an error. `doing` completes "cannot ...".
 int check(int status, std::string_view doing);
 
+/// Makes `device` stand for the context in which kernels run on that GPU. Returns libav's status.
+int share_cuda_context(int gpu, Buffer& device);
+
 /// An absolute "file:" URL, so that no name is taken for a protocol.
 std::string url_of(const Path& path);
 

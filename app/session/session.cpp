@@ -53,6 +53,7 @@ Session::Session(Job job, std::unique_ptr<Source> source, std::unique_ptr<Backen
 
 void Session::open_output(OutputOptions options, SourceInfo source) {
   source.has_alpha = gives_alpha(chain_, source.has_alpha);
+  if (stats_.gpu) options.gpu = stats_.gpu->index;
   options.palette_changes = any_follows(chain_, false) || moves(chain_);
   outputs_.start_file(std::move(options), source);
 }

@@ -36,6 +36,7 @@ struct OutputOptions {
   /// A take that cannot be repeated. It is playable at every moment, and what was written is always kept.
   /// Otherwise the output appears only once it is whole.
   bool live = false;
+  std::optional<int> gpu;  ///< The one that filters the frames.
   double source_rate = kUsualRate;
   double seconds = 0;            ///< How long it will be, where that is known.
   Path stands_for;               ///< For a trial: the output that it may become.

@@ -93,6 +93,10 @@ av::Codec try_open(const EncoderSetup& setup, const OutputOptions& options, Size
   context->color_primaries = AVCOL_PRI_BT709;
   context->color_trc = AVCOL_TRC_BT709;
   if (is_yuv) context->chroma_sample_location = AVCHROMA_LOC_CENTER;
+  // Or NVENC would start a CUDA context of its own, which costs time and the card's memory.
+  if (av::Buffer device; options.gpu && (codec->capabilities & AV_CODEC_CAP_HARDWARE) != 0 &&
+                         av::share_cuda_context(*options.gpu, device) >= 0)
+    context->hw_device_ctx = device.release();
   av::set_options(context.get(), setup.options);
   if (avcodec_open2(context.get(), codec, nullptr) < 0) return nullptr;
   return context;

@@ -38,14 +38,11 @@ constexpr std::array<NvdecCodec, 4> kNvdecCodecs{{{AV_CODEC_ID_H264, "h264", "H.
 constexpr int kNvdecThreads = 3;
 
 av::Buffer open_cuda_device(const std::optional<Gpu>& gpu) {
-  constexpr int kUsePrimaryContext = 1;  // AV_CUDA_USE_PRIMARY_CONTEXT, whose header needs CUDA's.
   if (!gpu) throw HardwareFailure("NVDEC needs the CUDA backend");
-  AVBufferRef* device = nullptr;
-  const int status = av_hwdevice_ctx_create(&device, AV_HWDEVICE_TYPE_CUDA,
-                                            std::to_string(gpu->index).c_str(), nullptr, kUsePrimaryContext);
-  if (status < 0)
+  av::Buffer device;
+  if (const int status = av::share_cuda_context(gpu->index, device); status < 0)
     throw HardwareFailure(fmt::format("this FFmpeg cannot use CUDA ({})", av::error_text(status)));
-  return av::Buffer(device);
+  return device;
 }
 
 class NvdecDecoder final : public VideoDecoder {
