@@ -154,10 +154,14 @@ int nvdec_count() {
     std::uint8_t supported = 0, decoders = 0;
     std::array<std::uint8_t, 62> rest{};
   } answer;
-  static void* const kLibrary = dlopen("libnvcuvid.so.1", RTLD_LAZY);
-  const auto ask = reinterpret_cast<int (*)(void*)>(
-      kLibrary != nullptr ? dlsym(kLibrary, "cuvidGetDecoderCaps") : nullptr);
-  return ask != nullptr && ask(&answer) == 0 ? std::max<int>(answer.decoders, 1) : 1;
+  // Asking waits for every decoder that is being made, so it is done once.
+  static const int kCount = [&] {
+    void* const library = dlopen("libnvcuvid.so.1", RTLD_LAZY);
+    const auto ask = reinterpret_cast<int (*)(void*)>(
+        library != nullptr ? dlsym(library, "cuvidGetDecoderCaps") : nullptr);
+    return ask != nullptr && ask(&answer) == 0 ? std::max<int>(answer.decoders, 1) : 1;
+  }();
+  return kCount;
 }
 
 std::string nvdec_support(const std::optional<Gpu>& gpu) {
