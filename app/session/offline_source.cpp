@@ -52,7 +52,8 @@ int decoders_for(const Source& source, const Job& job, TimeRange range) {
 
 }  // namespace
 
-std::unique_ptr<Source> for_offline_job(std::unique_ptr<Source> source, const Job& job, TimeRange range) {
+std::unique_ptr<Source> for_offline_job(std::unique_ptr<Source> source, const Job& job, TimeRange range,
+                                        const std::function<void(Source&)>& meanwhile) {
   constexpr int kFramesAPart = 60;
   const SourceInfo& info = source->info();
   const Thinning wanted = thinning_for(info, job, range);
@@ -64,7 +65,8 @@ std::unique_ptr<Source> for_offline_job(std::unique_ptr<Source> source, const Jo
       .range = range,
       .wanted = wanted,
       .kept_rate = wanted ? job.output.fps : info.rate,
-      .gpu = job.source_options.gpu};
+      .gpu = job.source_options.gpu,
+      .meanwhile = meanwhile};
   return read_side_by_side(std::move(source), std::move(options));
 }
 

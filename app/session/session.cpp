@@ -34,9 +34,9 @@ Session::Session(Job job, std::unique_ptr<Source> source, std::unique_ptr<Backen
   if (clock_ == Clock::Offline) {
     // The output comes first, so that a bad name is refused before the clip is sampled.
     open_output(job_.output, source->info());
-    take_palettes_from(*source, range);
+    source = for_offline_job(std::move(source), job_, range,
+                             [&](Source& clip) { take_palettes_from(clip, range); });
     if (FaceLookahead::serves(chain_)) lookahead_.emplace(chain_, stats_.gpu);
-    source = for_offline_job(std::move(source), job_, range);
   }
   start(std::move(source), range);
   set_choices(choices(), job_.plan);

@@ -298,8 +298,13 @@ TEST_F(DecoderTest, AnyNumberOfDecodersGivesTheSameFramesAndLeavesOutTheUnwanted
       std::array<Card, 5> cards;
       std::atomic<std::size_t> opened = 0;
       const auto open = [&] { return open_on_card(file, cards.at(opened++)); };
-      const auto source =
-          read_side_by_side(open(), {open, lanes, 30, framing, {.start = 0.4}, every_fourth, 7.5});
+      std::optional<Frame> sample;
+      const auto look_about = [&](Source& reader) { sample = reader.peek(all[201].time, 0); };
+      const auto source = read_side_by_side(
+          open(), {open, lanes, 30, framing, {.start = 0.4}, every_fourth, 7.5, {}, look_about});
+      ASSERT_TRUE(
+          same(unpacked(sample.value()).view(), unpacked(plain->peek(all[201].time, 0).value()).view()))
+          << "none is thinned out yet";
       source->seek(0.4);
       int number = 12, undecoded = 0;
       for (SourceFrame frame; source->read(frame) == Source::Read::Picture; ++number, frame = {}) {

@@ -17,15 +17,18 @@ constexpr double kMostWaitingBytes = 1 << 30;
 
 class SideBySideSource final : public Source {
  public:
-  SideBySideSource(std::unique_ptr<Source> source, SideBySide options, const std::vector<double>& starts)
+  SideBySideSource(const Source& source, SideBySide options, const std::vector<double>& starts)
       : options_(std::move(options)), parts_(starts.size()) {
-    info_ = source->info();
-    status_ = source->status();
+    info_ = source.info();
+    status_ = source.status();
     for (std::size_t place = 0; place < starts.size(); ++place)
       parts_[place].range = {starts[place],
                              place + 1 < starts.size() ? starts[place + 1] : options_.range.end};
-    for (int lane = 0; lane < options_.lanes; ++lane)
-      lanes_.emplace_back([this, own = std::move(source)]() mutable { run_lane(std::move(own)); });
+  }
+
+  /// With null, the lane opens a reader of its own.
+  void add_lane(std::unique_ptr<Source> source) {
+    lanes_.emplace_back([this, own = std::move(source)]() mutable { run_lane(std::move(own)); });
   }
   ~SideBySideSource() override { interrupt(); }
   SideBySideSource(const SideBySideSource&) = delete;
@@ -146,8 +149,13 @@ std::unique_ptr<Source> read_side_by_side(std::unique_ptr<Source> source, SideBy
       longest * options.kept_rate * static_cast<double>(Layout{options.framing.size, Format::Bgr}.bytes());
   options.lanes = static_cast<int>(std::min(
       {1.0 * options.lanes, static_cast<double>(starts.size()), kMostWaitingBytes / (2 * part_bytes)}));
-  if (options.lanes > 1)
-    return std::make_unique<SideBySideSource>(std::move(source), std::move(options), starts);
+  auto shared = options.lanes > 1 ? std::make_unique<SideBySideSource>(*source, options, starts) : nullptr;
+  for (int lane = 1; lane < options.lanes; ++lane) shared->add_lane(nullptr);
+  if (options.meanwhile) options.meanwhile(*source);
+  if (shared) {
+    shared->add_lane(std::move(source));
+    return shared;
+  }
   if (options.wanted) source->thin(options.wanted);
   return source;
 }

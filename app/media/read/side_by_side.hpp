@@ -16,6 +16,8 @@ struct SideBySide {
   Thinning wanted;       ///< May be null.
   double kept_rate = 0;  ///< Frames a second that are wanted.
   std::optional<Gpu> gpu;
+  /// May be null. It has the first reader to itself, on the caller's thread, while the others start.
+  std::function<void(Source&)> meanwhile;
 };
 
 /// Gives the clip's frames in that range, once and in order. Each lane decodes a part from one keyframe to a
