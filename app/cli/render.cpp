@@ -13,6 +13,7 @@
 #include "app/cli/commands.hpp"
 #include "app/editing/remote_control.hpp"
 #include "app/media/read/video/decoders.hpp"
+#include "app/media/read/video/spare_decoders.hpp"
 #include "app/media/standard_input.hpp"
 #include "app/session/open_source.hpp"
 #include "kernels/base/clock.hpp"
@@ -188,6 +189,7 @@ void render_many(const RenderArguments& arguments) {
   Job model = make_job(shared, false);
   BatchStats stats{.whole = {.gpu = gpu_for(arguments, model).gpu}};
   load_kernels(model, stats.whole.gpu);
+  model.source_options.spares = std::make_shared<SpareDecoders>();
   const Batch batch(model, arguments.sources, folder, arguments.format);
   std::error_code failure;
   std::filesystem::create_directories(folder, failure);

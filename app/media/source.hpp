@@ -20,6 +20,8 @@ namespace halotone {
 inline constexpr std::string_view kDemoSource = "demo";
 inline constexpr double kNever = std::numeric_limits<double>::infinity();
 
+class SpareDecoders;
+
 /// Who reads a video file.
 enum class Decoder : std::uint8_t { Auto, Nvdec, Software, OpenCv };
 inline constexpr std::array<std::string_view, 4> kDecoderNames{"auto", "nvdec", "software", "opencv"};
@@ -31,9 +33,10 @@ struct SourceOptions {
   /// If there is one, a camera streams only while it is true.
   std::shared_ptr<std::atomic<bool>> wanted;
   Decoder decoder = Decoder::Auto;
-  int threads = 0;           ///< For a software decoder. Zero for as many as it can use.
-  double sequence_rate = 0;  ///< Frames a second for numbered pictures. Zero for their default.
-  std::optional<Gpu> gpu;    ///< The one that will filter the frames. Nothing for the CPU.
+  int threads = 0;                        ///< For a software decoder. Zero for as many as it can use.
+  double sequence_rate = 0;               ///< Frames a second for numbered pictures. Zero for their default.
+  std::optional<Gpu> gpu;                 ///< The one that will filter the frames. Nothing for the CPU.
+  std::shared_ptr<SpareDecoders> spares;  ///< For a batch. Otherwise null.
 };
 
 /// Fixed once a source is open.

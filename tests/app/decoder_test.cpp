@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
 #include <tuple>
 
 #include "app/base/file_descriptor.hpp"
@@ -13,6 +14,7 @@
 #include "app/media/read/side_by_side.hpp"
 #include "app/media/read/video/clip.hpp"
 #include "app/media/read/video/decoders.hpp"
+#include "app/media/read/video/spare_decoders.hpp"
 #include "app/session/open_source.hpp"
 #include "app/session/player.hpp"
 #include "kernels/backends/cpu/unpack.hpp"
@@ -322,6 +324,33 @@ TEST_F(DecoderTest, AnyNumberOfDecodersGivesTheSameFramesAndLeavesOutTheUnwanted
       EXPECT_EQ(undecoded > 0, lanes > 1 || file[0] == 'a') << file;
       EXPECT_EQ(source->status().damaged, 0);
     }
+  }
+}
+
+TEST_F(DecoderTest, ABatchReusesADecoderAndNothingOfTheLastFile) {
+  make_base_clip(1);
+  const std::string hevc = " -c:v libx265 -preset ultrafast -g 10 -x265-params log-level=none:info=0";
+  ffmpeg("-i base.mkv" + hevc + " a.mp4 -vf negate" + hevc + " b.mp4 -s 64x64" + hevc + " small.mp4" + hevc +
+         ":repeat-headers=1:signhide=1:cbqpoffs=9 other.mp4");
+  std::ofstream("list.txt") << "file a.mp4\nfile other.mp4\n";
+  ffmpeg("-f concat -i list.txt -c copy new-headers.mp4");
+  const auto spares = std::make_shared<SpareDecoders>();
+  Card card;
+  int made = 0;
+  const auto open = [&](const char* file) {
+    return open_libav_clip(file, {.spares = spares}, [&](const AVStream& stream) {
+      ++made;
+      return std::make_unique<CardDecoder>(stream, card);
+    });
+  };
+  open("b.mp4");  // Left with pictures inside.
+  for (const auto& [file, decoders] :
+       {std::pair("a.mp4", 1), {"new-headers.mp4", 1}, {"b.mp4", 1}, {"small.mp4", 2}, {"a.mp4", 3}}) {
+    const Movie movie = read_all(*open(file)), expected = read_all(*open_source(file));
+    EXPECT_EQ(made, decoders) << file;
+    ASSERT_EQ(movie.times, expected.times) << file;
+    for (std::size_t i = 0; i < movie.frames.size(); ++i)
+      ASSERT_TRUE(same(movie.frames[i].view(), expected.frames[i].view())) << file << " " << i;
   }
 }
 

@@ -10,6 +10,7 @@
 
 #include "app/media/file_headers.hpp"
 #include "app/media/read/video/clip_pictures.hpp"
+#include "app/media/read/video/spare_decoders.hpp"
 #include "app/media/source_kinds.hpp"
 #include "app/media/standard_input.hpp"
 #include "kernels/run/backend.hpp"
@@ -309,7 +310,10 @@ SourceInfo clip_info(const Path& path, Size size) {
 
 std::unique_ptr<Source> open_libav_clip(const Path& path, const SourceOptions& options,
                                         const OpenHardware& open_hardware) {
-  return std::make_unique<ClipSource>(path, std::nullopt, options, open_hardware);
+  return std::make_unique<ClipSource>(path, std::nullopt, options, [&](const AVStream& stream) {
+    std::unique_ptr<VideoDecoder> spare = options.spares ? options.spares->take(stream) : nullptr;
+    return spare ? std::move(spare) : open_hardware(stream);
+  });
 }
 
 std::unique_ptr<Source> open_clip(const Path& path, const SourceOptions& options) {

@@ -12,6 +12,7 @@ extern "C" {
 #include <new>
 #include <utility>
 
+#include "app/media/read/video/spare_decoders.hpp"
 #include "kernels/run/backend.hpp"
 
 namespace halotone {
@@ -53,6 +54,7 @@ TrackDecoder::TrackDecoder(VideoPackets& packets, std::string name, double inter
       forced_(options.decoder == Decoder::Nvdec),
       memory_(memory_for(options.gpu)),
       threads_(options.threads),
+      spares_(options.spares),
       can_skip_(skips_safely(*packets.stream().codecpar)) {
   if (options.decoder == Decoder::Software) {
     use_software("--decoder software was given");
@@ -66,6 +68,10 @@ TrackDecoder::TrackDecoder(VideoPackets& packets, std::string name, double inter
   } catch (const HardwareFailure& failure) {
     use_software(failure.what());
   }
+}
+
+TrackDecoder::~TrackDecoder() {
+  if (spares_ && on_hardware_ && last_error_ == 0) spares_->leave(std::move(decoder_));
 }
 
 void TrackDecoder::use_software(const std::string& why) {

@@ -23,6 +23,9 @@ class TrackDecoder {
   /// `interval` is the usual time between frames. Throws, with the cause, if the track cannot be decoded.
   TrackDecoder(VideoPackets& packets, std::string name, double interval, const SourceOptions& options,
                const OpenHardware& open_hardware);
+  ~TrackDecoder();
+  TrackDecoder(const TrackDecoder&) = delete;
+  TrackDecoder& operator=(const TrackDecoder&) = delete;
 
   /// Nothing at the end.
   std::optional<TimedPicture> next();
@@ -73,6 +76,7 @@ class TrackDecoder {
   bool forced_;  // NVDEC may not give way.
   Memory memory_;
   int threads_;
+  std::shared_ptr<SpareDecoders> spares_;
   std::unique_ptr<VideoDecoder> decoder_;
   bool on_hardware_ = false;
   bool can_skip_;

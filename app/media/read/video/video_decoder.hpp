@@ -21,16 +21,25 @@ class VideoDecoder {
   virtual ~VideoDecoder() = default;
 
   /// Null asks for the frames that it still holds.
-  virtual int send(const AVPacket* packet) { return avcodec_send_packet(codec_.get(), packet); }
+  virtual int send(const AVPacket* packet);
   virtual int receive(AVFrame& picture) { return avcodec_receive_frame(codec_.get(), &picture); }
 
   [[nodiscard]] AVCodecContext& context() const { return *codec_; }
+
+  /// Whether that stream would set a decoder up exactly as this one was.
+  [[nodiscard]] bool suits(const AVStream& stream) const;
+  /// Readies it for the start of a stream that it suits.
+  void start_again();
 
  protected:
   /// Leaves it to be opened.
   VideoDecoder(const AVCodec& codec, const AVStream& stream);
 
   av::Codec codec_;
+
+ private:
+  std::string setup_;
+  bool needs_headers_ = false;
 };
 
 class SoftwareDecoder : public VideoDecoder {
