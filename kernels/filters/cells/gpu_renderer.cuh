@@ -13,11 +13,11 @@ inline constexpr int kFilledRows = 4;
 /// A thread takes a few cells of a column, which share most of their loads. A field is small enough to stay
 /// in the second cache from step to step.
 template <class T, class Formula>
-__global__ void HALOTONE_ANY_BLOCK fill_kernel(Field<T> to, Formula step) {
+__global__ void HALOTONE_ANY_BLOCK fill_kernel(Field<T> to, Formula step, int rows) {
   await_kernel_before();
   const int x = grid_x() - to.margin;
-  const int top = kFilledRows * grid_y() - to.margin;
-  const int end = to.height + to.margin;
+  const int top = rows * grid_y() - to.margin;
+  const int end = min(top + rows, to.height + to.margin);
   if (x >= to.width + to.margin) return;
   if (top + kFilledRows <= end) {
     T values[kFilledRows];
@@ -91,8 +91,11 @@ class GpuRenderer : public DrawingMemory {
 
   template <class T, class Formula>
   void fill(const Field<T>& to, const Formula& step) const {
-    launch_early(*workspace_, fill_kernel<T, Formula>,
-                 covering({to.pitch, to.height + 2 * to.margin}, block_, {1, kFilledRows}), to, step);
+    // A field that cannot fill the card takes as long as one thread does.
+    constexpr std::size_t kThreadsEach = 2048;
+    const Size size{to.pitch, to.height + 2 * to.margin};
+    const int rows = size.area() < workspace_->gpu.multiprocessors * kThreadsEach ? 1 : kFilledRows;
+    launch_early(*workspace_, fill_kernel<T, Formula>, covering(size, block_, {1, rows}), to, step, rows);
   }
 
   template <class Brush>
