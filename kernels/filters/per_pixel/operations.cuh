@@ -208,21 +208,22 @@ struct Operations {
     }
   }
 
-  /// `eased`, on whole words. Halves mix two channels at once, and a difference's gray is that of two sums.
+  /// `eased`, on whole words. A channel is mixed by one dp2a, and a difference's gray is that of two sums.
   __device__ static Eased ease(const Instruction& step, Color pixel, Eased last) {
-    constexpr Word kEven = 0x00FF00FF;
+    if (last == 0) last = pixel | 0x80000000;
     const int drift = static_cast<int>(last >> 24) - 128;
     const Word apart = __vabsdiffu4(pixel, last);
     const int sudden =
         4 * (most(byte_of(apart, 0), most(byte_of(apart, 1), byte_of(apart, 2))) - step.number);
     // Not most(drift, -drift): inside further maxima, nvcc 13.0 compiles that wrongly for sm_90.
-    const Word share = clamped(most(sudden, abs(drift) - 2 * step.number) * step.slope >> 8, 0, 256);
-    const Word rest = 256 - share;
-    const Color mixed = __byte_perm((pixel & kEven) * share + (last & kEven) * rest + 0x00800080,
-                                    (pixel & 0xFF00) * share + (last & 0xFF00) * rest + 0x8000, 0x7361);
+    const int lasting = static_cast<int>(__sad(drift, 0, -2 * step.number));
+    const Word shares = __vimin_s32_relu(most(sudden, lasting) * step.slope >> 8, 256) * 0xFFFF + 256;
+    const Word blue_green = __byte_perm(last, pixel, 0x5140), red = __byte_perm(last, pixel, 0x0062);
+    const Color mixed = __byte_perm(
+        __byte_perm(__dp2a_lo(shares, blue_green, 128U), __dp2a_hi(shares, blue_green, 128U), 0x0051),
+        __dp2a_lo(shares, red, 128U), 0x7510);
     const int lag = static_cast<int>(luma_sum(pixel) - luma_sum(mixed) + 32768) >> 16;
-    return last == 0 ? pixel | 0x80000000
-                     : mixed + ((clamped(drift - drift / 8 + lag, -127, 127) + 128U) << 24);
+    return mixed + (static_cast<Word>(__vimin_s32_relu(drift - drift / 8 + lag + 127, 254) + 1) << 24);
   }
 
   __device__ static void ease(const Instruction& step, Quad& quad, int x, int y) {

@@ -130,10 +130,10 @@ __global__ void HALOTONE_ANY_BLOCK pixel_kernel(ConstImageView in, ImageView out
   const int top = kRowsPerThread * grid_y();
   // Threads outside the picture help with the table, so they read at its edge.
   const ReadQuads<kRowsPerThread> read(in, reading.rest, min(x, (in.width - 1) & ~3), top, in.height);
-  const std::uint8_t* levels = reading.load(table);
+  const bool lit = reading.load(table);
   if (!in.contains(x, top)) return;
   Quad quads[kRowsPerThread];
-  read.finish(in.format, levels, reading.rest, quads);
+  read.finish(in.format, lit, table, reading.rest, quads);
 #pragma unroll
   for (int i = 0; i < kRowsPerThread; ++i) store_quad(out, x, read.rows[i], quads[i]);
 }

@@ -33,9 +33,9 @@ struct Program {
 #pragma unroll
     for (int i = 0; i < kMostPrefetched; ++i) {
       const ProgramPicture& picture = pictures[i];
-      if (i < prefetched)
-        asm volatile(
-            "prefetch.global.L2 [%0];" ::"l"(picture.data + (y * picture.pitch + x * picture.pixel_bytes)));
+      if (i >= prefetched) break;
+      asm volatile(
+          "prefetch.global.L2 [%0];" ::"l"(picture.data + (y * picture.pitch + x * picture.pixel_bytes)));
     }
   }
 };
@@ -48,15 +48,15 @@ struct OpeningCurves {
 
   void bind(const PassInputs& inputs) { live = is_live ? inputs.second.data : nullptr; }
 
-  /// The whole block calls it. Returns `levels`, or null where they would change nothing, as in most light.
-  __device__ const std::uint8_t* load(std::uint8_t* levels) const {
-    if (live == nullptr) return nullptr;
+  /// The whole block calls it. False where they would change nothing, as in most light.
+  __device__ bool load(std::uint8_t* levels) const {
+    if (live == nullptr) return false;
     bool changes = false;
     for (int level = thread_rank(); level < kLevels; level += block_threads()) {
       levels[level] = fixed != nullptr ? __ldg(fixed + live[level]) : live[level];
       changes = changes || levels[level] != level;
     }
-    return __syncthreads_or(changes) != 0 ? levels : nullptr;
+    return __syncthreads_or(changes) != 0;
   }
 };
 
@@ -185,13 +185,16 @@ struct ReadQuads {
     }
   }
 
-  /// `levels` is what its curves loaded.
-  __device__ void finish(Format format, const std::uint8_t* levels, const Program& program,
+  /// `lit` and `levels` are what its curves loaded.
+  __device__ void finish(Format format, bool lit, const std::uint8_t* levels, const Program& program,
                          Quad (&quads)[kQuads]) const {
 #pragma unroll
     for (int i = 0; i < kQuads; ++i) {
       quads[i] = unpack(raw[i], format);
-      if (levels != nullptr) Operations<4>::curve(levels, quads[i]);
+    }
+    if (lit) {
+#pragma unroll
+      for (Quad& quad : quads) Operations<4>::curve(levels, quad);
     }
     run_program<4>(program, quads, x, rows);
   }

@@ -75,13 +75,13 @@ __device__ void sum_words(const std::uint8_t* from, Word pitch, int rows, const 
 }
 
 template <int kChannels>
-__device__ void sum_filtered(const ConstImageView& in, int x, int top, int end, const std::uint8_t* levels,
-                             const Program& program, uint2* to) {
+__device__ void sum_filtered(const ConstImageView& in, int x, int top, int end, bool lit,
+                             const std::uint8_t* levels, const Program& program, uint2* to) {
   ColumnSums<kChannels> sums;
 #pragma unroll 1
   for (int y = top; y < end; y += 2) {
     Quad quads[2];
-    ReadQuads<2>(in, program, x, y, end).finish(in.format, levels, program, quads);
+    ReadQuads<2>(in, program, x, y, end).finish(in.format, lit, levels, program, quads);
     sums.add(quads[0]);
     if (y + 1 < end) sums.add(quads[1]);
   }
@@ -125,7 +125,7 @@ __global__ void __launch_bounds__(kStripThreads,
   __shared__ Strip all[kTeams];
   __shared__ std::uint8_t table[kLevels];
   await_kernel_before();
-  const std::uint8_t* levels = before.load(table);
+  const bool lit = before.load(table);
   const auto meet = [] { kSmall ? __syncwarp() : __syncthreads(); };
   const int team = static_cast<Word>(thread_rank()) / kTeam;
   const int member = thread_rank() & (kTeam - 1);
@@ -143,11 +143,11 @@ __global__ void __launch_bounds__(kStripThreads,
     program.prefetch(first_cell + (x * strips.inverse >> 20), cell_row[0]);
     uint2* sums = strip.sums + member * kChannels;
     if constexpr (std::is_same_v<Before, Reading>) {
-      sum_filtered<kChannels>(in, left + x, top, top + height, levels, before.rest, sums);
+      sum_filtered<kChannels>(in, left + x, top, top + height, lit, table, before.rest, sums);
     } else {
       const std::uint8_t* from = in.data + static_cast<Word>(top * in.pitch + (left + x) * kChannels);
-      levels != nullptr ? sum_words<kChannels, kSmall, true>(from, in.pitch, height, table, sums)
-                        : sum_words<kChannels, kSmall, false>(from, in.pitch, height, table, sums);
+      lit ? sum_words<kChannels, kSmall, true>(from, in.pitch, height, table, sums)
+          : sum_words<kChannels, kSmall, false>(from, in.pitch, height, table, sums);
     }
   }
   meet();
