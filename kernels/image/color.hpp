@@ -96,7 +96,15 @@ HALOTONE_PORTABLE Color pack_clamped(Rgb a) {
 HALOTONE_PORTABLE Color gray_color(std::uint32_t level) { return level * 0x010101; }
 
 HALOTONE_PORTABLE int luma(Rgb a) { return (dot(a, {kLumaRed, kLumaGreen, kLumaBlue}) + 16384) >> 15; }
-HALOTONE_PORTABLE int luma(Color color) { return luma(channels_of(color)); }
+
+HALOTONE_PORTABLE int luma(Color color) {
+#ifdef __CUDA_ARCH__
+  constexpr unsigned kBlueGreen = kLumaBlue | kLumaGreen << 16, kRed = kLumaRed;
+  return static_cast<int>(__dp2a_hi(kRed, color, __dp2a_lo(kBlueGreen, color, 16384U)) >> 15);
+#else
+  return luma(channels_of(color));
+#endif
+}
 
 /// Moves a colour away from its own gray, or towards it. `scale` is in 1/256.
 HALOTONE_PORTABLE Color saturated(Color color, int scale) {

@@ -13,7 +13,7 @@ class Shades {
   /// The slope from one shade to the next is `steepness`.
   [[nodiscard]] HALOTONE_PORTABLE int operator()(int gray, int steepness) const {
     const int place = (gray * steps_ * 257 + 128) >> 8;
-    const int shade = (place & ~255) + clamped(((place & 255) - 128) * steepness + 128, 0, 256);
+    const int shade = (place & ~255) + capped(((place & 255) - 128) * steepness + 128, 256);
     return (shade * step_ + 32768) >> 16;
   }
 
@@ -36,7 +36,7 @@ struct CartoonTones {
     const int over_lower = gray_at(0) - least(gray_at(4), gray_at(8));
     const int slit = least(4 * least(over_upper, over_lower) - 24, over_upper + over_lower - 56);
     const int pale = gray_at(0) + least(-9 * magnitude(own.r - own.g), -3 * magnitude(own.r - own.b));
-    const int white = clamped(least(slit, pale) - 24, 0, 64);
+    const int white = capped(least(slit, pale) - 24, 64);
     const int gray = byte_of(flat(x, y), 3);
     const Rgb hue = shift_rounded((channels_of(flat(x, y)) + -gray) * (64 - white), 7) + 128;
     return pack_clamped({hue.r, shades(least(gray + white, 255), 3), hue.b});

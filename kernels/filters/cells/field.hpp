@@ -37,6 +37,15 @@ HALOTONE_PORTABLE T fetch(const T* place) {
 
 HALOTONE_PORTABLE int magnitude(int value) { return value < 0 ? -value : value; }
 
+/// Clamps from zero to `high`, in one instruction on the cards that have it.
+HALOTONE_PORTABLE int capped(int value, int high) {
+#ifdef __CUDA_ARCH__
+  return __vimin_s32_relu(value, high);
+#else
+  return clamped(value, 0, high);
+#endif
+}
+
 HALOTONE_PORTABLE Bytes4 with_top_byte(Color color, int top) {
   return color | static_cast<Bytes4>(top) << 24;
 }
@@ -104,7 +113,17 @@ class Fade {
   Bytes4 even_, odd_, even_slope_, odd_slope_;
 };
 
-HALOTONE_PORTABLE Bytes4 between(Bytes4 a, Bytes4 b, int share) { return Fade(a, b)(share); }
+HALOTONE_PORTABLE Bytes4 between(Bytes4 a, Bytes4 b, int share) {
+#ifdef __CUDA_ARCH__
+  // Here a multiplication costs no more than an addition, and brings one along.
+  ByteSums sums{kHalves, kHalves};
+  sums.add(a, 256 - share);
+  sums.add(b, share);
+  return high_bytes(sums.even, sums.odd);
+#else
+  return Fade(a, b)(share);
+#endif
+}
 
 /// A value for each cell, and for `margin` more on every side, so that steps need no tests for borders.
 template <class T>
@@ -129,7 +148,8 @@ struct Field {
 
   /// Between two cells of row `y`. `across` is in 1/256 of a cell.
   [[nodiscard]] HALOTONE_PORTABLE T along(int across, int y) const {
-    return between((*this)(across >> 8, y), (*this)((across >> 8) + 1, y), across & 255);
+    const int left = y * pitch + (across >> 8);
+    return between(fetch(origin + left), fetch(origin + left + 1), across & 255);
   }
 
   /// Between four cells.

@@ -102,14 +102,14 @@ struct Tracing {
       sum += (step == 1 ? 6 : 5 - step) *
              ((darkness(x + across, y + down) >> 16) + (darkness(x - across, y - down) >> 16));
     }
-    return with_top_byte(colors(x, y) & kWhite, clamped(112 + (sum >> 5) - 2 * level, 0, 255));
+    return with_top_byte(colors(x, y) & kWhite, capped(112 + (sum >> 5) - 2 * level, 255));
   }
 };
 
 /// `color` under the ink of a traced value, whose edge is about a pixel wide at any size of cell. `strength`
 /// is in 1/257, so that all of it leaves nothing.
 HALOTONE_PORTABLE Color inked(Color color, Bytes4 traced, int cell, int strength) {
-  const int ink = clamped(128 + (byte_of(traced, 3) - 128) * 8 * cell, 0, 255);
+  const int ink = capped(128 + (byte_of(traced, 3) - 128) * 8 * cell, 255);
   return between(0, color, 256 - ((ink * strength + 128) >> 8));
 }
 

@@ -29,7 +29,7 @@ struct Smoothing {
     for (int tap = 0; tap < 9; ++tap) {
       if (tap == 4) continue;
       const Color other = from(x + (tap % 3 - 1) * spacing, y + (tap / 3 - 1) * spacing) & kWhite;
-      const int weight = clamped(limit - color_distance(own, other), 0, 32);
+      const int weight = capped(limit - color_distance(own, other), 32);
       sums.add(other, weight);
       total += weight;
     }

@@ -20,7 +20,7 @@ class DotShape {
 
   /// From 0 to 255. `u` and `v` are from its middle, in 1/1024 of the pitch.
   [[nodiscard]] HALOTONE_PORTABLE int cover(int size, int u, int v) const {
-    return clamped((size * growth_ - (u * u + v * v) * sharpness_) >> 16, 0, 255);
+    return capped((size * growth_ - (u * u + v * v) * sharpness_) >> 16, 255);
   }
 
   /// For each amount of ink, the least size that covers as much of its square.
@@ -58,7 +58,7 @@ struct Separation {
     const Rgb color = clamped(shift_rounded(channels_of(cells(x, y)) * 12 - around, 3), 0, 255);
     if (!in_color) return with_top_byte(0, fetch(sizes + 255 - luma(color)));
     const int lightest = clamped(clamped(color.r, color.g, 255), color.b, 255);
-    const int left = clamped(lightest * 3 / 2, 0, 255);  // By black, which light colours do without.
+    const int left = capped(lightest * 3 / 2, 255);  // By black, which light colours do without.
     const int cyan = ink_for(color.r, left);
     const int magenta = ink_for(color.g, left * (65536 - cyan * kGreenInCyan) >> 16);
     const int yellow = ink_for(color.b, left * (65536 - magenta * kBlueInMagenta) >> 16);

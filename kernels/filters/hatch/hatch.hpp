@@ -26,7 +26,7 @@ class Strokes {
       const int from_middle = (along >> 8 & 255) - 128;
       const int centre = 96 + byte_of(stroke, 0) / 4 + ((byte_of(stroke, 1) - 128) * from_middle >> 9);
       const int depth = 104 - magnitude((across >> 8 & 255) - centre) - (from_middle * from_middle >> 8);
-      bits |= (clamped(depth, 0, 64) * (128 + byte_of(stroke, 2) / 2) >> 10) << 4 * layer;
+      bits |= (capped(depth, 64) * (128 + byte_of(stroke, 2) / 2) >> 10) << 4 * layer;
     }
     return static_cast<std::uint16_t>(bits);
   }
@@ -48,15 +48,14 @@ struct HatchBrush {
     constexpr Color kPaper = 0xFAF6EC;
     const int bits = strokes(x, y);
     const Rgb color = channels_of(traced);
-    const int gray = luma(color);
+    const int gray = luma(traced);
     // Each darker tone brings in a further layer, and presses harder on it.
-    const int hatching = (bits & 15) * clamped(215 - gray, 0, 80) +
-                         (bits >> 4 & 15) * clamped(130 - gray, 0, 70) +
-                         (bits >> 8 & 15) * clamped(70 - gray, 0, 60);
+    const int hatching = (bits & 15) * capped(215 - gray, 80) + (bits >> 4 & 15) * capped(130 - gray, 70) +
+                         (bits >> 8 & 15) * capped(70 - gray, 60);
     const int shade = (hatching + 2 * (255 - gray)) * shading >> 12;
-    const int line = clamped((byte_of(traced, 3) - 112) * (4 + cell), 0, 255);
+    const int line = capped((byte_of(traced, 3) - 112) * (4 + cell), 255);
     const int grain = 49 + (bits >> 12);
-    const int kept = (256 - clamped(shade * grain >> 6, 0, 220)) * (256 - (line * grain >> 6)) >> 8;
+    const int kept = (256 - capped(shade * grain >> 6, 220)) * (256 - (line * grain >> 6)) >> 8;
     return pack_clamped(channels_of(between(kGraphite, kPaper, kept)) +
                         shift_rounded((color + -gray) * tint, 8));
   }

@@ -41,13 +41,13 @@ struct Glass {
     const int v = magnitude(down.bent(y, fetch(across.bends + x)));
     int face = 255;
     if (corner > 0) {
-      const long long past_x = clamped(u - across.half + corner, 0, 1 << 30);
-      const long long past_y = clamped(v - down.half + corner, 0, 1 << 30);
+      const long long past_x = capped(u - across.half + corner, 1 << 30);
+      const long long past_y = capped(v - down.half + corner, 1 << 30);
       const long long inside = (1LL * corner * corner - past_x * past_x - past_y * past_y) / (2 * corner);
-      face = inside < 0 ? 0 : clamped(static_cast<int>(inside > 255 ? 255 : inside) * cell, 0, 255);
+      face = inside < 0 ? 0 : capped(static_cast<int>(inside > 255 ? 255 : inside) * cell, 255);
     }
     const auto light = [&](int place, int half) {
-      const int share = clamped(256 * place / half, 0, 256);
+      const int share = capped(256 * place / half, 256);
       return 256 - ((share * share >> 8) * (share * share >> 8) * vignette >> 17);
     };
     return static_cast<std::uint8_t>(face * light(u, across.half) * light(v, down.half) >> 16);
@@ -104,13 +104,14 @@ struct TubeBrush {
   HALOTONE_PORTABLE Color operator()(int x, int y) const {
     const int u = across.half + across.bent(x, fetch(down.bends + y));
     const int v = down.half + down.bent(y, fetch(across.bends + x));
-    const int column = clamped(u - 128, 0, 256 * (cells.width - 1));
-    const int row = clamped(v - 128, 0, 256 * (cells.height - 1));
-    const Rgb color = channels_of(cells.among(column, row));
+    const int column = capped(u - 128, 256 * (cells.width - 1));
+    const int row = capped(v - 128, 256 * (cells.height - 1));
+    const Color mixed = cells.among(column, row);
+    const Rgb color = channels_of(mixed);
     // Close to a cosine, so that curved lines of three pixels make no moire. A bright beam is a wider one.
     const int off_beam = magnitude(static_cast<int>(v * line_rate >> 15 & 511) - 256);
     const int gap = off_beam * off_beam * (768 - 2 * off_beam) >> 16;
-    const int beam = 256 + ((96 - gap) * (384 - luma(color)) * scanlines >> 16);
+    const int beam = 256 + ((96 - gap) * (384 - luma(mixed)) * scanlines >> 16);
     const Rgb gain = channels_of(fetch(phosphors + x)) * beam;
     const Rgb lit = shift_rounded({color.r * gain.r, color.g * gain.g, color.b * gain.b}, 15);
     const int through = glass(x, y);
