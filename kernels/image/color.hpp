@@ -54,6 +54,8 @@ HALOTONE_PORTABLE Rgb operator+(Rgb a, int n) { return {a.r + n, a.g + n, a.b + 
 HALOTONE_PORTABLE Rgb operator*(Rgb a, int n) { return {a.r * n, a.g * n, a.b * n}; }
 HALOTONE_PORTABLE int dot(Rgb a, Rgb b) { return a.r * b.r + a.g * b.g + a.b * b.b; }
 
+HALOTONE_PORTABLE int brightest(Rgb a) { return most(a.r, most(a.g, a.b)); }
+
 /// Divides by 2^bits, rounding halves up.
 HALOTONE_PORTABLE Rgb shift_rounded(Rgb a, int bits) {
   const Rgb raised = a + (1 << (bits - 1));

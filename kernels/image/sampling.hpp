@@ -36,12 +36,17 @@ struct Between {
   int first, second, share;
 };
 
+/// `place` is in 1/256, and is kept within `length` places.
+HALOTONE_PORTABLE Between between_at(int place, int length) {
+  const int inside = clamped(place, 0, 256 * (length - 1));
+  return {inside >> 8, (inside + 255) >> 8, inside & 255};
+}
+
 /// Where the middle of part `part` of `parts` lies among the middles of `length` places.
 HALOTONE_PORTABLE Between place_between(int part, int parts, int length) {
   const unsigned doubled = (2U * part + 1) * length;
   const int place = static_cast<int>(doubled / parts * 128 + doubled % parts * 128 / parts);
-  const int inside = clamped(place - 128, 0, 256 * (length - 1));
-  return {inside >> 8, (inside + 255) >> 8, inside & 255};
+  return between_at(place - 128, length);
 }
 
 /// The same for every part.

@@ -1,4 +1,4 @@
-// A pass of many small steps is written once, as a class whose `run` is a template over CpuSteps or GpuSteps.
+// A pass of many small steps is written once, as a class template over CpuSteps or GpuSteps.
 // A step is a portable functor of (x, y). What one step leaves in memory decides what the next does, so the
 // host never waits.
 

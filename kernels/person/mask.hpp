@@ -108,8 +108,7 @@ class ChanceRow {
 
  private:
   HALOTONE_PORTABLE static Between between(int cell, int step, int length) {
-    const int place = clamped(((2 * cell + 1) * step >> 8) - 128, 0, 256 * (length - 1));
-    return {place >> 8, (place + 255) >> 8, place & 255};
+    return between_at(((2 * cell + 1) * step >> 8) - 128, length);
   }
 
   const int* memory_;
@@ -187,7 +186,7 @@ struct CountCells {
   HALOTONE_PORTABLE void operator()(int x, int y) const {
     const Viewpoint view = job.viewpoint();
     const Rgb color = channels_of(color_under(job.shrunk, x, y, {kGrid, kGrid}));
-    count_up(job.tally->levels[most(color.r, most(color.g, color.b)) / 4]);
+    count_up(job.tally->levels[brightest(color) / 4]);
     for (int search = 0; has_mask && search < (job.searching && view.searches != 0 ? 2 : 1); ++search) {
       const GridBox window = search != 0 ? GridBox{0, 0, kGrid, kGrid} : view.window;
       if (job.chances(search != 0 ? 2 : view.square, window, {kGrid, kGrid}, y)(x) < nn::kOne / 2) continue;

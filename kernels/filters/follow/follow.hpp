@@ -187,10 +187,8 @@ struct CutWindow {
     }
     const int points = least(divide_up(height, 18 * out.height), 8);
     const auto place = [&](int start, int span, int part, int parts, int length) {
-      const int at =
-          clamped(16 * start + static_cast<int>(8LL * (2 * part + 1) * span / (points * parts)) - 128, 0,
-                  256 * (length - 1));
-      return Between{at >> 8, (at + 255) >> 8, at & 255};
+      return between_at(16 * start + static_cast<int>(8LL * (2 * part + 1) * span / (points * parts)) - 128,
+                        length);
     };
     Rgb sum{};
     for (int row = 0; row < points; ++row) {

@@ -54,8 +54,7 @@ struct GlyphChoice {
     const Rgb color = clamped(channels_of(box) + (luma(box) - ((around + 2) >> 2)), 0, 255);
     const int glyph = byte_of(box, 3) < kEdgeGlyphs ? byte_of(box, 3) : fetch(for_gray + luma(color));
     // A glyph covers less than half of its box, so its colour is brighter than the picture's.
-    const int lightest = clamped(clamped(color.r, color.g, 255), color.b, 255);
-    const Color lit = pack_clamped(shift_rounded(color * (256 + 2 * (255 - lightest)), 8));
+    const Color lit = pack_clamped(shift_rounded(color * (256 + 2 * (255 - brightest(color))), 8));
     return with_top_byte(lit, glyph);
   }
 };

@@ -57,8 +57,7 @@ struct Separation {
                        channels_of(cells(x, y - 2)) + channels_of(cells(x, y + 2));
     const Rgb color = clamped(shift_rounded(channels_of(cells(x, y)) * 12 - around, 3), 0, 255);
     if (!in_color) return with_top_byte(0, fetch(sizes + 255 - luma(color)));
-    const int lightest = clamped(clamped(color.r, color.g, 255), color.b, 255);
-    const int left = capped(lightest * 3 / 2, 255);  // By black, which light colours do without.
+    const int left = capped(brightest(color) * 3 / 2, 255);  // By black, which light colours do without.
     const int cyan = ink_for(color.r, left);
     const int magenta = ink_for(color.g, left * (65536 - cyan * kGreenInCyan) >> 16);
     const int yellow = ink_for(color.b, left * (65536 - magenta * kBlueInMagenta) >> 16);

@@ -39,8 +39,7 @@ struct CountHighlights {
         const int row = pixel(face.y, y, picture.height, source.height);
         HALOTONE_UNROLLED
         for (const int column : columns) {
-          const Rgb color = channels_of(picture.get(column, row));
-          count += most(color.r, most(color.g, color.b)) >= level ? 1 : 0;
+          count += brightest(channels_of(picture.get(column, row))) >= level ? 1 : 0;
         }
       }
     }
@@ -74,15 +73,15 @@ struct MakeExposure {
   /// The 90th percentile of the brightest face, so that no lit face is changed for a dim one's sake. Zero for
   /// none.
   [[nodiscard]] HALOTONE_PORTABLE int reading() const {
-    int brightest = 0;
+    int highest = 0;
     for (int place = 0; counts != nullptr && place < least(all->count, kMeteredFaces); ++place) {
       const int* at_least = counts + place * kLevels;
       int level = 0;
       for (int step = kLevels / 2; step > 0; step /= 2)
         level += 10 * at_least[level + step] >= at_least[0] ? step : 0;
-      if (at_least[0] > 0) brightest = most(brightest, 256 * most(level, 1));
+      if (at_least[0] > 0) highest = most(highest, 256 * most(level, 1));
     }
-    return brightest;
+    return highest;
   }
 
   HALOTONE_PORTABLE void operator()(int byte, int /*y*/) const {
