@@ -5,7 +5,7 @@
 #include <deque>
 
 #include "app/devices/sound_stream.hpp"
-#include "app/media/sound/sound_decoder.hpp"
+#include "app/media/sound/unbroken_sound.hpp"
 #include "kernels/base/error.hpp"
 
 namespace halotone {
@@ -16,29 +16,19 @@ constexpr int kSpeakerRate = 48000;
 /// A clip's samples by their place. It keeps the last second, so that a small step back needs no seek.
 class SampleWindow {
  public:
-  explicit SampleWindow(SoundDecoder& decoder) : decoder_(decoder) {}
+  explicit SampleWindow(SoundDecoder& decoder) : sound_(decoder, kSpeakerRate, kChannels) {}
 
   void fill(long place, double gain, std::span<std::int16_t> out) {
-    constexpr long kSlack = kSpeakerRate / 200;
     if (place < first_ || (place > end() + kSpeakerRate && !ended_)) {
-      decoder_.seek(static_cast<double>(place) / kSpeakerRate);
+      sound_.seek(place);
       samples_.clear();
-      next_.reset();
       first_ = place;
       ended_ = false;
     }
     while (!ended_ && end() < place + std::ssize(out) / kChannels) {
-      if (!next_) next_ = decoder_.read();
-      ended_ = !next_;
-      if (ended_) break;
-      const long gap = std::lround(next_->time * kSpeakerRate) - end();
-      if (gap > kSlack) {
-        samples_.resize(samples_.size() + std::min<long>(gap, kSpeakerRate) * kChannels);
-        continue;
-      }
-      const long overlap = gap < -kSlack ? std::min(-gap * kChannels, std::ssize(next_->samples)) : 0;
-      samples_.insert(samples_.end(), next_->samples.begin() + overlap, next_->samples.end());
-      next_.reset();
+      const std::optional<std::vector<float>> more = sound_.read();
+      ended_ = !more;
+      if (more) samples_.insert(samples_.end(), more->begin(), more->end());
     }
     for (std::size_t i = 0, from = (place - first_) * kChannels; i < out.size() && from + i < samples_.size();
          ++i)
@@ -53,9 +43,8 @@ class SampleWindow {
 
   [[nodiscard]] long end() const { return first_ + std::ssize(samples_) / kChannels; }
 
-  SoundDecoder& decoder_;
+  UnbrokenSound sound_;
   std::deque<float> samples_;
-  std::optional<SoundDecoder::Chunk> next_;  // It lies beyond a gap.
   long first_ = 0;
   bool ended_ = false;
 };

@@ -7,6 +7,7 @@
 
 #include "app/base/log.hpp"
 #include "app/media/sound/sound_meter.hpp"
+#include "app/media/sound/unbroken_sound.hpp"
 
 namespace halotone {
 namespace {
@@ -35,29 +36,21 @@ ClipLevels::ClipLevels(std::unique_ptr<SoundDecoder> decoder)
       }) {}
 
 void ClipLevels::measure(SoundDecoder& decoder, const std::stop_token& stop) {
-  constexpr double kFloor = 3e-4;                   // -70 dB
-  constexpr long kSlack = SoundMeter::kRate / 200;  // Containers round times by less.
+  constexpr double kFloor = 3e-4;  // -70 dB
   SoundMeter meter(kFloor);
-  long reached = 0;
   const auto push = [&](std::span<const float> samples) {
     std::vector<Step> steps;
     meter.push(samples,
                [&](const SoundLevels& levels, float amplitude) { steps.push_back({levels, amplitude}); });
-    reached += std::ssize(samples);
     std::unique_lock lock(mutex_);
     steps_.insert(steps_.end(), steps.begin(), steps.end());
     changed_.notify_all();
     changed_.wait(lock, stop, [&] { return steps_.size() < wanted_; });
   };
-  const std::vector<float> silence(SoundMeter::kRate);
-  for (std::optional<SoundDecoder::Chunk> chunk; !stop.stop_requested() && (chunk = decoder.read());) {
-    const long start = std::lround(chunk->time * SoundMeter::kRate);
-    while (start > reached + kSlack && !stop.stop_requested())
-      push(std::span(silence).first(std::min(start - reached, std::ssize(silence))));
-    const long overlap = start < reached - kSlack ? std::min(reached - start, std::ssize(chunk->samples)) : 0;
-    push(std::span(chunk->samples).subspan(overlap));
-  }
-  push(silence);
+  UnbrokenSound sound(decoder, SoundMeter::kRate, 1);
+  for (std::optional<std::vector<float>> samples; !stop.stop_requested() && (samples = sound.read());)
+    push(*samples);
+  push(std::vector<float>(SoundMeter::kRate));
 }
 
 void ClipLevels::want(std::size_t steps) {
