@@ -92,7 +92,7 @@ class LoopbackCamera final : public VirtualCamera {
   /// It is no camera until it has had a frame, and the next reader starts on the last one.
   void go_dark() {
     watched_ = false;
-    for (std::size_t place = 0; place < buffer_.size(); ++place) buffer_[place] = place % 2 == 0 ? 16 : 128;
+    paint_black(buffer_);
     write_buffer();
   }
 

@@ -128,7 +128,7 @@ class PipeWireCamera final : public VirtualCamera {
   void wipe() {
     waiting_ = false;
     if (std::exchange(wiped_, true)) return;
-    for (std::size_t place = 0; place < frame_.size(); ++place) frame_[place] = place % 2 == 0 ? 16 : 128;
+    paint_black(frame_);
     for (const pw_buffer* buffer : buffers_) fill(*buffer->buffer);
   }
 

@@ -26,6 +26,11 @@ class VirtualCamera {
   /// True if it cannot tell. Both throw once it is gone.
   virtual bool is_watched() = 0;
   virtual void send(const TargetPlane& rows) = 0;
+
+ protected:
+  static void paint_black(std::span<std::uint8_t> picture) {
+    for (std::size_t place = 0; place < picture.size(); ++place) picture[place] = place % 2 == 0 ? 16 : 128;
+  }
 };
 
 /// `device` is kPipeWireCamera, or a v4l2loopback device. Throws, saying how to get one, if there is none.
