@@ -169,19 +169,6 @@ bool Session::hear(Frame& frame) {
   return levels.has_value();
 }
 
-/// The chain keeps its stages' places, which the plan's passes refer to. The planner hides the room from
-/// both.
-Chain Session::with_fade(Chain chain) const {
-  if (!fade_) return chain;
-  Chain old = fade_->chain;
-  for (Stage& stage : old) {
-    const bool hidden_already = room_hider(chain) != nullptr && room_hider({&stage, 1}) != nullptr;
-    if (hidden_already || stage.filter->reframes) stage.enabled = false;
-  }
-  append_over(chain, old, std::clamp((fade_->end - now()) / std::max(job_.fade, kTimeSlack), 0.0, 1.0));
-  return chain;
-}
-
 void Session::end_fade() {
   if (!std::exchange(fade_, std::nullopt)) return;
   planned_ = false;
@@ -202,8 +189,9 @@ void Session::configure(Chain& chain, const PlanOptions& plan) {
   Frame unknown;
   unknown.format = FrameFormat(framed_size(), Format::Bgr);
   const Frame& frame = frame_ ? frame_->framed : unknown;
-  const Chain running =
-      chain_at(clock_ == Clock::RealTime ? with_real_time_backdrops(with_fade(chain)) : chain, frame);
+  const Chain running = chain_at(
+      clock_ == Clock::RealTime ? with_real_time_backdrops(fade_ ? fade_->over(chain) : chain) : chain,
+      frame);
   if (pipeline_.configure(running, frame.format, plan)) stats_.follow(pipeline_.plan());
   palette_ = output_palette(running);
 }
@@ -221,11 +209,9 @@ void Session::set_choices(Choices choices, const PlanOptions& plan) {
       std::ranges::none_of(choices.look, stays) &&
       (choices.look_name != job_.choices.look_name || (!choices.look.empty() && !job_.choices.look.empty()));
   const bool plays = clock_ == Clock::RealTime && frame_ && !player_->paused() && !player_->info().still;
-  const std::optional<Fade> before = fade_;
-  // In the middle of a fade, the mix on show fades out in its turn, unless that would grow without end.
+  const std::optional<CrossFade> before = fade_;
   if (other_look && plays && job_.fade > 0 && !plan.native && !lacks_auto_palette(chain_))
-    fade_ =
-        Fade{fade_ && fade_->chain.size() < kMaxStages / 8 ? with_fade(chain_) : chain_, now() + job_.fade};
+    fade_.emplace(chain_, before, job_.fade);
   try {
     configure(chain, plan);
   } catch (const std::exception&) {
@@ -273,7 +259,7 @@ bool Session::advance(double patience) {
   const bool real_time = clock_ == Clock::RealTime;
   outputs_.reap();
   take_opened_source();
-  if (fade_ && now() >= fade_->end) end_fade();
+  if (fade_ && fade_->ended()) end_fade();
   if (rests(patience)) return false;
   player_->set_repeating(job_.frames > 0 || outputs_.any_open() || moves(chain_));
   bool changed = false;

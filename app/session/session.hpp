@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/session/cross_fade.hpp"
 #include "app/session/face_lookahead.hpp"
 #include "app/session/job.hpp"
 #include "app/session/outputs.hpp"
@@ -87,12 +88,6 @@ class Session {
   RunStats& stats() { return stats_; }
 
  private:
-  /// A look that is on its way out.
-  struct Fade {
-    Chain chain;
-    double end;  ///< On the clock of `now()`.
-  };
-
   struct InFlight {
     Frame frame;
     bool to_outputs;
@@ -108,7 +103,6 @@ class Session {
   std::optional<FeedFrame> next_frame(double patience);
   [[nodiscard]] double output_time() const;
   bool hear(Frame& frame);
-  [[nodiscard]] Chain with_fade(Chain chain) const;
   void end_fade();
   void configure(Chain& chain, const PlanOptions& plan);
   void update_chain(bool new_picture);
@@ -119,7 +113,7 @@ class Session {
 
   Job job_;
   Chain chain_;  // Derived from the job's choices. Its palettes and pictures are the later ones.
-  std::optional<Fade> fade_;
+  std::optional<CrossFade> fade_;
   Hooks hooks_;
   Clock clock_;
   RunStats stats_;
