@@ -218,9 +218,12 @@ PassFunction blur_tensor_launcher(const Pass& pass, Workspace& workspace) {
   if (pass.input.size.width == 1) return blur_packed_launcher(pass, workspace);  // It has no bands.
   const BlurWeights weights = blur_weights(pass.stage());
   const TensorShape tensor = tensor_shape(weights.reach);
-  const TensorBands made = make_tensor_bands(weights, tensor, pass.input.size.width);
-  const BandChoice choice = made.choice;
-  const BandPiece* bands = workspace.upload(made.pieces.data(), made.pieces.size());
+  const auto kept = workspace.keep(std::pair(pass.stage().values, pass.input.size.width), [&] {
+    const TensorBands made = make_tensor_bands(weights, tensor, pass.input.size.width);
+    return std::pair(made.choice, workspace.upload(made.pieces.data(), made.pieces.size()));
+  });
+  const BandChoice choice = kept.first;
+  const BandPiece* bands = kept.second;
   const Footprint footprint = pass.footprint(workspace.gpu);
   const LaunchShape shape = tiled(pass.output.size, pass.block, footprint);
   return with_fusion(pass, workspace, [&]<class Fusion, class Channels>(Fusion fusion, Channels) {
