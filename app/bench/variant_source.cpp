@@ -69,7 +69,7 @@ const SourceNote* note_on(std::string_view launcher) {
         "const Word* centre =", "store_quad("},
        SharedAccess{4}},
       {"pixelate_strips_launcher",
-       {"__global__", "sum_columns<", "meet();", "run_program<", "strip.colors[own] =", "meet();",
+       {"__global__", "sum_words<", "meet();", "run_program<", "strip.colors[own] =", "meet();",
         "write_quad("},
        SharedAccess{4, "This is each cell's colour being stored."}},
       {"wavefront_launcher",
