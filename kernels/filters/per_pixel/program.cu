@@ -189,12 +189,15 @@ Program compile_program(std::span<const PixelOp> ops, Layout input, Workspace& w
 }
 
 Reading compile_reading(const PixelOps& ops, Layout input, Workspace& workspace) {
+  std::span rest(ops);
   OpeningCurves curves{};
-  auto rest = ops.begin();
-  curves.is_live = rest != ops.end() && std::holds_alternative<op::LiveCurve>(*rest);
-  if (curves.is_live && ++rest != ops.end() && std::holds_alternative<op::Curve>(*rest))
-    curves.fixed = workspace.upload(std::get<op::Curve>(*rest++).levels.data(), kLevels);
-  return {curves, compile_program({rest, ops.end()}, input, workspace)};
+  curves.is_live = !rest.empty() && std::holds_alternative<op::LiveCurve>(rest.front());
+  if (curves.is_live) rest = rest.subspan(1);
+  if (const auto* curve = curves.is_live && !rest.empty() ? std::get_if<op::Curve>(rest.data()) : nullptr) {
+    curves.fixed = workspace.upload(curve->levels.data(), kLevels);
+    rest = rest.subspan(1);
+  }
+  return {curves, compile_program(rest, input, workspace)};
 }
 
 PassFunction program_launcher(const Reading& reading, Size size, Block block, Workspace& workspace) {
